@@ -1,0 +1,47 @@
+#include "calibrate/profile_json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/json_reader.hpp"
+
+namespace rp {
+namespace {
+
+template <class Profile, class Visit>
+void forEachChoice(Profile& profile, Visit visit) {
+  visit("snapRounding", profile.snapRounding);
+  visit("fillRule", profile.fillRule);
+  visit("planes", profile.planes);
+  visit("clipping", profile.clipping);
+  visit("vertexTransform", profile.vertexTransform);
+  visit("provokingVertex", profile.provokingVertex);
+}
+
+}  // namespace
+
+std::string writeProfile(const MeasuredProfile& profile) {
+  Json json = {{"formatVersion", kProfileFormatVersion},
+               {"api", nameOf(profile.api)},
+               {"fits", profile.fits()},
+               {"subpixelBits", profile.subpixelBits ? Json(*profile.subpixelBits) : Json()}};
+  forEachChoice(profile, [&](const char* key, const auto& choice) {
+    json[key] = choice ? Json(nameOf(*choice)) : Json();
+  });
+  return json.dump();
+}
+
+MeasuredProfile readProfile(std::string_view json) {
+  const JsonValue root = JsonValue::parse(json);
+  if (const auto version = root.find("formatVersion")) version->integer(1, kProfileFormatVersion);
+  MeasuredProfile profile{.api = root["api"].choice<Api>()};
+  if (const auto bits = root.find("subpixelBits"); bits && !bits->isNull()) {
+    profile.subpixelBits = bits->integer(0, kMaxSubpixelBits);
+  }
+  forEachChoice(profile, [&]<class Enum>(const char* key, std::optional<Enum>& choice) {
+    if (const auto value = root.find(key); value && !value->isNull())
+      choice = value->template choice<Enum>();
+  });
+  return profile;
+}
+
+}  // namespace rp

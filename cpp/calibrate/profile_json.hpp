@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "calibrate/calibration.hpp"
+
+namespace rp {
+
+inline constexpr int kProfileFormatVersion = 1;
+
+std::string writeProfile(const MeasuredProfile& profile);
+// A field that is absent or null stays undetermined, and other keys, such as the adapter, are let
+// be.
+MeasuredProfile readProfile(std::string_view json);
+
+}  // namespace rp

@@ -1,0 +1,157 @@
+#include "diagnose/diagnosis.hpp"
+
+#include <glm/geometric.hpp>
+
+#include "diagnose/estimate.hpp"
+
+namespace rp {
+namespace {
+
+using estimate::Evidence;
+
+// A fault is named when it leaves at most this share of the unexplained pixels.
+constexpr double kMostRemaining = 0.25;
+// A simulation that gives less than this share of the sample is not counted over the whole frame.
+constexpr double kLeastPromise = 0.2;
+
+class Diagnosis {
+ public:
+  explicit Diagnosis(const Evidence& evidence) : evidence_(evidence), subject_(evidence.subject) {}
+
+  std::optional<Finding> examine(FaultKind kind) const {
+    switch (kind) {
+      case FaultKind::ScaledColor: return withEstimate(kind, estimate::colorScale(evidence_));
+      case FaultKind::ScaledLight: return withEstimate(kind, estimate::lightScale(evidence_));
+      case FaultKind::WrongTick: return withBestOf(kind, estimate::tickOffsets(evidence_));
+      case FaultKind::FarFromOrigin:
+        return withBestOf(kind, estimate::distancesFromOrigin(evidence_));
+      case FaultKind::PixelOffset: return pixelOffset();
+      case FaultKind::MissingGeometry: return missingGeometry();
+      case FaultKind::NonFinite: return nonFinite();
+      case FaultKind::FlippedY:  // in the readback, or in the projection
+        return better(count({kind}, Simulation(subject_, Fault{kind})),
+                      count({kind}, Simulation(subject_, upsideDown(frame()))));
+      default: return count({kind}, Simulation(subject_, Fault{kind}));
+    }
+  }
+
+ private:
+  const Frame& frame() const { return subject_.prediction->frame(); }
+
+  static std::optional<Finding> better(const std::optional<Finding>& a,
+                                       const std::optional<Finding>& b) {
+    return !b || (a && a->remaining <= b->remaining) ? a : b;
+  }
+
+  // The share of the sample that a simulation gives.
+  double promiseOf(const Simulation& simulation) const {
+    const auto agreeing = std::ranges::count_if(evidence_.sample, [&](PixelXy pixel) {
+      return simulation.fragmentAt(pixel).agreesWith(evidence_.at(pixel));
+    });
+    return static_cast<double>(agreeing) / static_cast<double>(evidence_.sample.size());
+  }
+
+  std::optional<Finding> count(Finding finding, const Simulation& simulation) const {
+    if (promiseOf(simulation) < kLeastPromise) return std::nullopt;
+    const double limit = kMostRemaining * static_cast<double>(evidence_.unexplained.size());
+    for (std::size_t i = 0; i < evidence_.causes.size(); ++i) {
+      const Cause cause = evidence_.causes[i];
+      if (cause == Cause::VertexRounding || cause == Cause::Clipping) continue;  // not simulated
+      if (!simulation.allows(pixelAt(i, frame().size), evidence_.device[i])) {
+        if (static_cast<double>(++finding.remaining) > limit) return std::nullopt;
+      } else if (cause == Cause::Unexplained) {
+        ++finding.pixels;
+      }
+    }
+    return finding;
+  }
+
+  std::optional<Finding> withEstimate(FaultKind kind, std::optional<double> amount) const {
+    if (!amount || std::abs(*amount) > 1e15) return std::nullopt;
+    return count({.fault = kind, .amount = amount}, Simulation(subject_, Fault{kind, *amount}));
+  }
+
+  std::optional<Finding> withBestOf(FaultKind kind, const std::vector<double>& amounts) const {
+    std::optional<double> best;
+    double bestPromise = 0;
+    for (const double amount : amounts) {
+      const double promise = promiseOf(Simulation(subject_, Fault{kind, amount}));
+      if (promise > bestPromise) std::tie(best, bestPromise) = std::pair(amount, promise);
+      if (promise == 1) break;
+    }
+    return withEstimate(kind, best);
+  }
+
+  // Snapping blurs the estimate by up to half a step, so it is refined: first by trying round
+  // numbers near it, then by walking in ever smaller strides.
+  std::optional<Finding> pixelOffset() const {
+    const auto estimated = estimate::offsetPx(evidence_);
+    if (!estimated || glm::length(*estimated) > frame().size.width + frame().size.height)
+      return std::nullopt;
+    glm::dvec2 best = *estimated;
+    double bestPromise = 0;
+    const auto improves = [&](glm::dvec2 offset) {
+      if (bestPromise == 1 || offset == glm::dvec2()) return false;
+      const double promise = promiseOf(Simulation(subject_, shifted(frame(), offset)));
+      if (promise <= bestPromise) return false;
+      std::tie(best, bestPromise) = std::pair(offset, promise);
+      return true;
+    };
+    for (const double parts : {2, 8, 10, 16, 20, 100, 256})
+      improves(glm::round(*estimated * parts) / parts);
+    improves(*estimated);
+
+    const double step = subject_.prediction->profile().stepPx();
+    const bool worthRefining = bestPromise > 0 || glm::length(*estimated) > step;
+    for (double stride = step / 2; worthRefining && stride > step / 40; stride /= 2) {
+      const glm::dvec2 centre = best;
+      PixelBox{{-1, -1}, {1, 1}}.forEach([&](glm::ivec2 way) {
+        if (way != glm::ivec2()) improves(centre + stride * glm::dvec2(way));
+      });
+      if (bestPromise == 0) break;
+    }
+    const double larger = std::abs(best.x) > std::abs(best.y) ? best.x : best.y;
+    return count({.fault = FaultKind::PixelOffset, .amount = larger, .offsetPx = best},
+                 Simulation(subject_, shifted(frame(), best)));
+  }
+
+  std::optional<Finding> missingGeometry() const {
+    const std::vector<std::uint32_t> missing = estimate::missingTriangles(evidence_);
+    if (missing.empty()) return std::nullopt;
+    Frame without = frame();
+    for (const std::uint32_t triangle : missing) without.triangles[triangle] = {};
+    return count({.fault = FaultKind::MissingGeometry, .amount = missing.size()},
+                 Simulation(subject_, std::move(without)));
+  }
+
+  // Named whenever there is one such pixel: it needs no simulation to be certain.
+  std::optional<Finding> nonFinite() const {
+    const std::size_t pixels = std::ranges::count_if(
+        evidence_.unexplained, [&](PixelXy pixel) { return !evidence_.at(pixel).isFinite(); });
+    if (pixels == 0) return std::nullopt;
+    return Finding{FaultKind::NonFinite, pixels, evidence_.unexplained.size() - pixels};
+  }
+
+  const Evidence& evidence_;
+  const Subject& subject_;
+};
+
+}  // namespace
+
+std::vector<Finding> diagnose(const Subject& subject, const Image& device, const CauseMap& causes) {
+  const Evidence evidence(subject, device, causes);
+  std::vector<Finding> findings;
+  if (evidence.unexplained.empty()) return findings;
+
+  const Diagnosis diagnosis(evidence);
+  for (const FaultKind kind : allOf<FaultKind>()) {
+    if (const auto finding = diagnosis.examine(kind)) findings.push_back(*finding);
+  }
+  std::ranges::stable_sort(findings, {}, &Finding::remaining);
+  for (Finding& finding : findings) {
+    finding.tied = std::ranges::count(findings, finding.remaining, &Finding::remaining) > 1;
+  }
+  return findings;
+}
+
+}  // namespace rp

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "diagnose/simulation.hpp"
+
+namespace rp {
+
+struct Finding {
+  FaultKind fault;
+  std::size_t pixels = 0;     // unexplained ones that agree once the fault is simulated
+  std::size_t remaining = 0;  // those that still differ, and those that differ only then
+  bool tied = false;          // another finding fits the frame exactly as well
+  std::optional<double> amount;
+  std::optional<glm::dvec2> offsetPx;
+};
+
+// The faults that account for most of what the exact gate could not explain, best first. It is told
+// nothing about how the frame was made.
+std::vector<Finding> diagnose(const Subject& subject, const Image& device, const CauseMap& causes);
+
+}  // namespace rp

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "diagnose/simulation.hpp"
+
+// Guesses at how large a fault is, from the pixels that the exact gate could not explain. A guess
+// proves nothing: the diagnosis simulates it and counts the pixels that then agree.
+namespace rp::estimate {
+
+struct Evidence {
+  const Subject& subject;
+  const Image& device;
+  const CauseMap& causes;
+  std::vector<PixelXy> unexplained;
+  std::vector<PixelXy> sample;  // a few hundred of them, spread over the rest
+
+  Evidence(const Subject& judged, const Image& image, const CauseMap& found);
+  Pixel at(PixelXy pixel) const { return device[indexOf(pixel, device.size)]; }
+};
+
+std::optional<double> colorScale(const Evidence& evidence);
+std::optional<double> lightScale(const Evidence& evidence);
+// Right and down.
+std::optional<glm::dvec2> offsetPx(const Evidence& evidence);
+// The likeliest differences between the tick drawn and the right one, best first.
+std::vector<double> tickOffsets(const Evidence& evidence);
+// One distance for each float32 spacing that would show in this view.
+std::vector<double> distancesFromOrigin(const Evidence& evidence);
+// Triangles that should hide what the device shows, and that it shows nowhere.
+std::vector<std::uint32_t> missingTriangles(const Evidence& evidence);
+
+}  // namespace rp::estimate

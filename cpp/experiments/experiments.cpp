@@ -1,0 +1,221 @@
+#include "experiments/experiments.hpp"
+
+#include <glm/geometric.hpp>
+#include <glm/trigonometric.hpp>
+#include <map>
+
+#include "base/hash.hpp"
+#include "experiments/integer_pipeline.hpp"
+#include "raster/rasterize.hpp"
+#include "raster/shade.hpp"
+#include "ray/trace.hpp"
+#include "view/views.hpp"
+
+namespace rp::experiments {
+namespace {
+
+constexpr int kMostSweptBits = 8;
+
+template <class Visit>
+void forEachCoveredSample(const Setup& setup, Visit visit) {
+  for (std::uint32_t triangle = 0; triangle < setup.frame().triangleCount(); ++triangle) {
+    const TriangleSetup ready = setup(triangle);
+    for (const Piece& piece : ready.pieces()) {
+      const std::array<Edge, 3> edges = piece.edges(setup.profile());
+      piece.box(gridBits(setup.profile()), setup.frame().size).forEach([&](PixelXy pixel) {
+        if (covers(edges, pixel)) visit(piece, edges, pixel);
+      });
+    }
+  }
+}
+
+// For each sample that lies on an edge with a triangle on both sides: the two that meet there.
+// Which of them covers it is all that a fill rule decides.
+using SharedEdges = std::vector<std::pair<PixelXy, std::array<Piece, 2>>>;
+
+SharedEdges samplesOnSharedEdges(const Frame& frame) {
+  std::map<std::array<int, 6>, Piece> seen;  // by sample and directed edge
+  SharedEdges shared;
+  forEachCoveredSample(Setup(frame, {.fillRule = FillRule::Inclusive}),
+                       [&](const Piece& piece, const std::array<Edge, 3>& edges, PixelXy pixel) {
+                         for (int i = 0; i < 3; ++i) {
+                           if (edges[i].at(pixel) != 0) continue;
+                           const GridPoint from = piece.corners[i];
+                           const GridPoint to = piece.corners[(i + 1) % 3];
+                           const auto neighbour =
+                               seen.find({pixel.x, pixel.y, to.x, to.y, from.x, from.y});
+                           if (neighbour != seen.end())
+                             shared.push_back({pixel, {neighbour->second, piece}});
+                           seen.try_emplace({pixel.x, pixel.y, from.x, from.y, to.x, to.y}, piece);
+                         }
+                       });
+  return shared;
+}
+
+std::size_t ownerChanges(const Render& a, const Render& b) {
+  std::size_t changes = 0;
+  for (std::size_t i = 0; i < a.owners.size(); ++i) changes += a.owners[i] != b.owners[i] ? 1 : 0;
+  return changes;
+}
+
+glm::dvec3 normalAt(const Frame& frame, const TriangleSetup& ready, PixelXy pixel) {
+  const auto normal =
+      Shader(frame, Api::WebGpu, ready.triangle, *ready.planes).shadedAt(pixel).normal;
+  return {normal.x, normal.y, normal.z};
+}
+
+Frame withAffine(Frame frame) {
+  frame.interpolation = Interpolation::Affine;
+  return frame;
+}
+
+DeviceProfile onIntegerGrid(DeviceProfile profile) {
+  profile.subpixelBits = kIntegerSubpixelBits;
+  profile.planes = PlaneSource::Snapped;
+  return profile;
+}
+
+}  // namespace
+
+std::vector<int> coverCounts(const Setup& setup) {
+  std::vector<int> counts(setup.frame().size.pixelCount());
+  forEachCoveredSample(setup, [&](const Piece&, const auto&, PixelXy pixel) {
+    ++counts[indexOf(pixel, setup.frame().size)];
+  });
+  return counts;
+}
+
+Experiments::Experiments(Frame frame, const DisplayLimits& limits)
+    : frame_(std::move(frame)), limits_(limits) {
+  compareFillRules();
+  sweepSubpixelBits();
+  compareInterpolation();
+  compareNumberFormats();
+}
+
+void Experiments::addPair(std::vector<Pair>& list, const std::string& name, const DisplayImage& a,
+                          const DisplayImage& b) {
+  list.push_back({name, judgeDeclared(a, b, limits_)});
+  pictures.push_back({name, paintLevelDifference(a.picture, b.picture)});
+}
+
+void Experiments::compareFillRules() {
+  const Render topLeft = rasterize(Setup(frame_, {}));
+  const std::vector<int> topLeftCounts = coverCounts(Setup(frame_, {}));
+  const SharedEdges shared = samplesOnSharedEdges(frame_);
+  for (const FillRule rule : {FillRule::Inclusive, FillRule::Exclusive, FillRule::TopLeft}) {
+    const Setup setup(frame_, {.fillRule = rule});
+    const Render render = rasterize(setup);
+    const std::vector<int> counts = coverCounts(setup);
+    std::vector<bool> doubled(counts.size());
+    std::vector<bool> holes(counts.size());
+    for (const auto& [pixel, pieces] : shared) {
+      const std::size_t index = indexOf(pixel, frame_.size);
+      const auto covering = std::ranges::count_if(
+          pieces, [&](const Piece& piece) { return covers(piece.edges(setup.profile()), pixel); });
+      if (covering == 2) doubled[index] = true;
+      // At a vertex, a third triangle may own what neither of these does.
+      if (covering == 0 && counts[index] < topLeftCounts[index]) holes[index] = true;
+    }
+    const auto count = [](const std::vector<bool>& marks) {
+      return static_cast<std::size_t>(std::count(marks.begin(), marks.end(), true));
+    };
+    fillRules.push_back({rule, render.image.foregroundCount(), count(doubled), count(holes),
+                         ownerChanges(render, topLeft)});
+    if (rule == FillRule::TopLeft) continue;
+    const std::string name(nameOf(rule));
+    addPair(fillRulePairs, name + " vs top-left", toDisplay(topLeft.image),
+            toDisplay(render.image));
+    pictures.push_back(
+        rule == FillRule::Inclusive
+            ? NamedPicture{"inclusive double-covered", paintMask(doubled, topLeft.image)}
+            : NamedPicture{"exclusive holes", paintMask(holes, topLeft.image)});
+  }
+}
+
+void Experiments::sweepSubpixelBits() {
+  const Render ideal = trace(frame_, Api::WebGpu, Shadows::Off);
+  const DisplayImage shown = toDisplay(ideal.image);
+  const auto idealCovered =
+      static_cast<double>(std::max<std::size_t>(1, ideal.image.foregroundCount()));
+  for (int bits = 0; bits <= kMostSweptBits; ++bits) {
+    const Render render = rasterize(Setup(frame_, {.subpixelBits = bits}));
+    addPair(sweepPairs, std::to_string(bits) + " bits vs ideal", shown, toDisplay(render.image));
+    const std::size_t difference = sweepPairs.back().gate.coverageDifference;
+    sweep.push_back({bits, render.image.foregroundCount(), difference,
+                     1000 * static_cast<double>(difference) / idealCovered,
+                     ownerChanges(render, ideal)});
+  }
+}
+
+// Both take their weights from the same snapped triangle, so they cover the same samples.
+void Experiments::compareInterpolation() {
+  const Frame affineFrame = withAffine(frame_);
+  const Setup perspective(frame_, {});
+  const Setup affine(affineFrame, {});
+  const Render render = rasterize(perspective);
+  interpolation.allInFront =
+      std::ranges::all_of(perspective.projectVertices(),
+                          [](const ProjectedVertex& vertex) { return vertex.clip.w > 0; });
+
+  std::size_t samples = 0;
+  TriangleSetup correct;
+  TriangleSetup uncorrected;
+  wholeImage(frame_.size).forEach([&](PixelXy pixel) {
+    const std::size_t index = indexOf(pixel, frame_.size);
+    const std::uint32_t owner = render.owners[index];
+    if (owner == kNoTriangle) return;
+    if (correct.triangle != owner)
+      std::tie(correct, uncorrected) = std::pair(perspective(owner), affine(owner));
+    const glm::dvec3 a = normalAt(frame_, correct, pixel);
+    const glm::dvec3 b = normalAt(affineFrame, uncorrected, pixel);
+    const double degrees = glm::degrees(std::atan2(glm::length(glm::cross(a, b)), glm::dot(a, b)));
+    const double w = perspective.stage().toClip(render.image[index].position).w;
+    interpolation.minW = samples++ == 0 ? w : std::min(interpolation.minW, w);
+    interpolation.maxW = std::max(interpolation.maxW, w);
+    interpolation.meanNormalDegrees +=
+        (degrees - interpolation.meanNormalDegrees) / static_cast<double>(samples);
+    interpolation.maxNormalDegrees = std::max(interpolation.maxNormalDegrees, degrees);
+  });
+
+  const DisplayImage correctImage = toDisplay(render.image);
+  const DisplayImage affineImage = toDisplay(rasterize(affine).image);
+  pictures.push_back({"perspective", correctImage.picture});
+  pictures.push_back({"affine", affineImage.picture});
+  addPair(interpolationPairs, "affine vs perspective", correctImage, affineImage);
+}
+
+void Experiments::compareNumberFormats() {
+  const Setup setup(frame_, onIntegerGrid({}));
+  const DisplayImage integer = drawWithIntegers(setup);
+  Image image = rasterize(setup).image;
+  const DisplayImage float32 = toDisplay(image);
+  integerImageHash = hashOf(integer.picture.pixels);
+  pictures.push_back({"integer", integer.picture});
+  pictures.push_back({"float32", float32.picture});
+  addPair(numberFormatPairs, "integer vs float32", float32, integer);
+
+  for (glm::vec4& pixel : image.colorAndId) pixel *= glm::vec4(0.5, 0.5, 0.5, 1);
+  addPair(numberFormatPairs, "half brightness vs float32", float32, toDisplay(image));
+}
+
+void Experiments::addDevice(const DeviceImages& images) {
+  const std::string api(nameOf(images.profile.api));
+  const DisplayImage perspective = toDisplay(images.perspective);
+  const DisplayImage affine = toDisplay(images.affine);
+  pictures.push_back({api, perspective.picture});
+  addPair(interpolationPairs, api + " affine vs perspective", perspective, affine);
+  if (images.divided) {
+    addPair(interpolationPairs, api + " divided by hand vs perspective", perspective,
+            toDisplay(*images.divided));
+  }
+
+  // Both CPU sides cover the same samples, so the two pairs differ in the number format alone.
+  const Setup setup(frame_, onIntegerGrid(images.profile));
+  addPair(numberFormatPairs, api + " vs integer", drawWithIntegers(setup), perspective);
+  addPair(numberFormatPairs, api + " vs float32", toDisplay(rasterize(setup).image), perspective);
+  addPair(numberFormatPairs, api + " vs float32 on its own grid",
+          toDisplay(rasterize(Setup(frame_, images.profile)).image), perspective);
+}
+
+}  // namespace rp::experiments

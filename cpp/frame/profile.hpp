@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/names.hpp"
+
+namespace rp {
+
+// The API fixes the clip-space depth range, the direction of window Y and the provoking vertex.
+enum class Api : std::uint8_t { WebGpu, WebGl2 };
+constexpr auto namesOf(Api) {
+  return nameList("webgpu", "webgl2");
+}
+
+enum class ProvokingVertex : std::uint8_t { First, Last };
+constexpr auto namesOf(ProvokingVertex) {
+  return nameList("first", "last");
+}
+
+// The corner, 0 to 2, that a flat value comes from.
+constexpr int provokingCorner(Api api) {
+  return api == Api::WebGpu ? 0 : 2;
+}
+
+// How a window coordinate, in the API's own direction, is rounded to the subpixel grid.
+enum class SnapRounding : std::uint8_t { NearestEven, NearestUp, Down };
+constexpr auto namesOf(SnapRounding) {
+  return nameList("nearest-even", "nearest-up", "down");
+}
+
+// Which edges own a sample that lies exactly on them, as seen in the upright image. No device may
+// follow the last two, which draw a shared edge twice or not at all.
+enum class FillRule : std::uint8_t {
+  TopLeft,
+  BottomLeft,
+  TopRight,
+  BottomRight,
+  Inclusive,
+  Exclusive
+};
+constexpr auto namesOf(FillRule) {
+  return nameList("top-left", "bottom-left", "top-right", "bottom-right", "inclusive", "exclusive");
+}
+inline constexpr std::array kDeviceFillRules = {FillRule::TopLeft, FillRule::BottomLeft,
+                                                FillRule::TopRight, FillRule::BottomRight};
+
+// Which vertex positions the attribute planes are built from.
+enum class PlaneSource : std::uint8_t { Snapped, Unsnapped };
+constexpr auto namesOf(PlaneSource) {
+  return nameList("snapped", "unsnapped");
+}
+
+enum class Clipping : std::uint8_t { Viewport, GuardBand };
+constexpr auto namesOf(Clipping) {
+  return nameList("viewport", "guard-band");
+}
+
+enum class VertexTransform : std::uint8_t { Unfused, Fused };
+constexpr auto namesOf(VertexTransform) {
+  return nameList("unfused", "fused");
+}
+
+inline constexpr int kMinDeviceSubpixelBits = 4;  // the least that OpenGL ES and Vulkan allow
+inline constexpr int kMaxSubpixelBits = 12;
+
+// The choices that the specifications leave to a rasterizer.
+struct DeviceProfile {
+  Api api = Api::WebGpu;
+  int subpixelBits = 8;
+  SnapRounding snapRounding = SnapRounding::NearestEven;
+  FillRule fillRule = FillRule::TopLeft;
+  PlaneSource planes = PlaneSource::Snapped;
+  Clipping clipping = Clipping::Viewport;
+  VertexTransform vertexTransform = VertexTransform::Unfused;
+
+  double stepPx() const { return 1.0 / (1 << subpixelBits); }
+  bool operator==(const DeviceProfile&) const = default;
+};
+
+}  // namespace rp

@@ -1,0 +1,277 @@
+#include "judge/bound.hpp"
+
+#include <glm/geometric.hpp>
+#include <limits>
+#include <numbers>
+
+#include "frame/lighting.hpp"
+
+namespace rp {
+namespace {
+
+constexpr double kUnbounded = std::numeric_limits<double>::infinity();
+constexpr double kFlushedSubnormal = std::numeric_limits<float>::min();
+
+// Operation counts, each in units of kRounding.
+// A plane of one attribute: a product and two sums to set it up, and as many to evaluate it.
+constexpr double kPerAttribute = 6;
+// What all planes of a triangle share: an edge vector, the area (4), its reciprocal, 1/w and two
+// products.
+constexpr double kPerWeight = 1 + 4 + 2 * kDivisionRoundings + 2;
+// Moving a plane's constant term to the window's origin and back.
+constexpr double kReanchoring = 4;
+// Dividing by the interpolated 1/w, and the prediction's final rounding.
+constexpr double kFinal = kDivisionRoundings + 1.5;
+// Each of the cosine and the falloff: two dot products (3 each), two inverse square roots (2 each)
+// or a division, the difference and the products between them (3), and half again for the
+// prediction.
+constexpr double kLighting = 1.5 * (2 * 3 + 2 * 2 + 3);
+
+double valueOf(const Linear& linear, glm::dvec2 offsetPx) {
+  return linear.x * offsetPx.x + linear.y * offsetPx.y + linear.z;
+}
+
+bool within(const glm::vec3& expected, const glm::dvec3& bound, const glm::vec3& actual) {
+  return glm::all(glm::lessThanEqual(glm::abs(glm::dvec3(actual) - glm::dvec3(expected)), bound));
+}
+
+// How far the direction of a vector of this length can turn, in radians, or 2 if it can point
+// anywhere.
+double turn(double length, double error) {
+  return error == 0 ? 0 : (error < length ? std::min(2.0, error / (length - error)) : 2);
+}
+
+}  // namespace
+
+PixelBound leastBound(const Pixel& value) {
+  if (!value.isForeground()) return {};
+  const auto of = [](auto magnitude) { return kFinal * kRounding * magnitude + kFlushedSubnormal; };
+  return {of(glm::abs(glm::dvec3(value.color))), of(glm::abs(glm::dvec3(value.position))),
+          of(double{value.depth})};
+}
+
+bool agrees(const Pixel& expected, const PixelBound& bound, const Pixel& actual) {
+  return actual.id == expected.id &&
+         std::abs(double{actual.depth} - expected.depth) <= bound.depth &&
+         within(expected.color, bound.color, actual.color) &&
+         within(expected.position, bound.position, actual.position) && actual.isFinite() &&
+         expected.isFinite();
+}
+
+struct ErrorModel::Sample {
+  glm::dvec2 offsetPx;            // from the model's origin
+  std::array<double, 3> weights;  // b
+  std::array<double, 3> terms;    // S: the size of what is summed to reach each b
+  double inverseW;                // q
+  glm::dvec2 shiftPx;             // how far the surface may have slid under the sample
+  glm::dvec2 fromWindowOriginPx;
+};
+
+ErrorModel::ErrorModel(const Setup& setup, const TriangleSetup& triangle,
+                       const ClipTriangle& planeVertices, double slackSteps)
+    : frame_(&setup.frame()),
+      material_(&frame_->drawOf(triangle.triangle).material),
+      originPx_(glm::dvec2(triangle.box.min) + 0.5),
+      anchorsLowPx_(originPx_),
+      anchorsHighPx_(originPx_),
+      maxShiftPx_((1 + slackSteps) * setup.profile().stepPx()) {
+  const PlaneCorners planes = setup.planeCorners(planeVertices);
+  const auto weights = weightsOverW(planes, originPx_);
+  if (!weights) return;
+  hasArea_ = true;
+
+  double largestW = 0;
+  for (int i = 0; i < 3; ++i) {
+    corners_[i].depthWeight = (*weights)[i];
+    measureCorner(setup, i, planeVertices[i], planes[i], slackSteps);
+    steepness_ += glm::abs(glm::dvec2((*weights)[i]) * corners_[i].w);
+    largestW = std::max(largestW, corners_[i].w);
+  }
+
+  // A device evaluates planes from one of the corners. Of those that were clipped away, only the
+  // farthest can serve: the others may be at w = 0.
+  for (int i = 0; i < 3; ++i) {
+    Corner& corner = corners_[i];
+    const bool inside =
+        planeVertices[i].madeByClipping || setup.volume().outcode(planeVertices[i].clip) == 0;
+    corner.steepness = glm::abs(glm::dvec2(corner.depthWeight));
+    if (inside || corner.w == largestW) {
+      const glm::dvec2 px = glm::dvec2(planes[i].image) / corner.w;
+      anchorsLowPx_ = glm::min(anchorsLowPx_, px);
+      anchorsHighPx_ = glm::max(anchorsHighPx_, px);
+      corner.steepness = steepness_ / corner.w;
+    }
+    const bool affine = frame_->interpolation == Interpolation::Affine;
+    corner.weight = corner.depthWeight * (affine ? corner.w : 1);
+    corner.steepness *= affine ? std::abs(corner.w) : 1;
+  }
+
+  const bool blended = std::ranges::any_of(planeVertices, &ClipVertex::madeByClipping);
+  const auto gather = [&](glm::vec3 Vertex::* member) {
+    Attribute attribute{};
+    for (int j = 0; j < 3; ++j) {
+      const glm::dvec3 value(frame_->corner(triangle.triangle, j).*member);
+      for (int i = 0; i < 3; ++i) attribute.atCorner[i] += planes[i].weights[j] * value;
+      if (blended) attribute.clippingError += kPerAttribute * kRounding * glm::abs(value);
+    }
+    return attribute;
+  };
+  position_ = gather(&Vertex::position);
+  normal_ = gather(&Vertex::normal);
+  color_ = gather(&Vertex::color);
+  flatColor_ = frame_->corner(triangle.triangle, provokingCorner(setup.profile().api)).color;
+}
+
+void ErrorModel::measureCorner(const Setup& setup, int index, const ClipVertex& vertex,
+                               const PlaneCorner& plane, double slackSteps) {
+  Corner& corner = corners_[index];
+  corner.w = vertex.clip.w;
+  corner.depthTimesW = plane.depthTimesW;
+  const double w = std::abs(corner.w);
+  const double step = setup.profile().stepPx();
+  const glm::dvec4 size = glm::abs(glm::dvec4(vertex.clip));
+
+  // A snapped corner stands exactly on the grid, and only its w is uncertain. That does not hold of
+  // one so far outside the view that float32 cannot say which grid point it takes.
+  const glm::dvec2 errorPx = setup.stage().windowErrorPx(vertex.clip, vertex.error);
+  const bool clippedAway = !vertex.madeByClipping && setup.volume().outcode(vertex.clip) != 0;
+  const bool onGrid = plane.snapped && !(clippedAway && std::max(errorPx.x, errorPx.y) > step / 2);
+  if (onGrid) {
+    corner.wRelativeError = vertex.error.w / w;
+  } else {
+    corner.shiftTimesW = setup.stage().windowErrorTimesW(vertex.clip, vertex.error, glm::dvec2(1)) +
+                         (plane.snapped ? step * w : 0);
+  }
+  corner.shiftTimesW += slackSteps * step * w;
+
+  const double ndc = onGrid ? size.z / w : 1;
+  const double ndcError =
+      vertex.error.z + ndc * vertex.error.w + (kDivisionRoundings + 2) * kRounding * size.z;
+  corner.depthErrorTimesW =
+      setup.profile().api == Api::WebGl2 ? ndcError / 2 + 2 * kRounding * w : ndcError;
+}
+
+ErrorModel::Interval ErrorModel::interpolate(const Attribute& attribute,
+                                             const Sample& sample) const {
+  const double q = std::abs(sample.inverseW);
+  Interval result{};
+  for (int i = 0; i < 3; ++i)
+    result.value += attribute.atCorner[i] * (sample.weights[i] / sample.inverseW);
+  const glm::dvec3 size = glm::abs(result.value);
+
+  // Rounding in setting up and evaluating the planes, and error in the corners' w.
+  for (int i = 0; i < 3; ++i) {
+    const glm::dvec3 apart = glm::abs(attribute.atCorner[i] - result.value);
+    const glm::dvec3 roundings =
+        kPerAttribute * (glm::abs(attribute.atCorner[i]) + size) + kPerWeight * apart;
+    result.error += sample.terms[i] * kRounding * roundings +
+                    std::abs(sample.weights[i]) *
+                        (corners_[i].wRelativeError * apart + attribute.clippingError);
+  }
+
+  // What grows with the gradient: the surface sliding, and planes anchored at the window's origin.
+  for (int axis = 0; axis < 2; ++axis) {
+    glm::dvec3 numeratorSlope{};
+    double denominatorSlope = 0;
+    for (int i = 0; i < 3; ++i) {
+      numeratorSlope += attribute.atCorner[i] * corners_[i].weight[axis];
+      denominatorSlope += corners_[i].weight[axis];
+    }
+    result.error +=
+        glm::abs(numeratorSlope - result.value * denominatorSlope) * sample.shiftPx[axis] +
+        kReanchoring * kRounding * sample.fromWindowOriginPx[axis] *
+            (glm::abs(numeratorSlope) + size * std::abs(denominatorSlope));
+  }
+  result.error = result.error / q + kFinal * kRounding * size;
+  return result;
+}
+
+// Depth is linear on the screen, and is set up from differences between the corners.
+double ErrorModel::depthError(const Sample& sample) const {
+  Linear plane{};
+  for (const Corner& corner : corners_) plane += corner.depthWeight * corner.depthTimesW;
+  const double depth = valueOf(plane, sample.offsetPx);
+
+  double error = glm::dot(glm::abs(glm::dvec2(plane)),
+                          sample.shiftPx + kReanchoring * kRounding * sample.fromWindowOriginPx);
+  for (int i = 0; i < 3; ++i) {
+    const Corner& corner = corners_[i];
+    error += std::abs(valueOf(corner.depthWeight, sample.offsetPx)) * corner.depthErrorTimesW +
+             (kPerAttribute + kPerWeight) * kRounding * sample.terms[i] *
+                 std::abs(corner.depthTimesW - depth * corner.w);
+  }
+  return error;
+}
+
+// Sets `light` to the factor that multiplies the albedo, and returns how far off it may be.
+double ErrorModel::lightError(const Interval& position, const Interval& normal,
+                              double& light) const {
+  const double normalLength = glm::length(normal.value);
+  const double normalTurn = turn(normalLength, glm::length(normal.error));
+  const double moved = glm::length(position.error);
+  light = frame_->ambient;
+  double error = 0;
+  for (const Light& lamp : frame_->lights) {
+    const glm::dvec3 toLight = glm::dvec3(lamp.position) - position.value;
+    const double distance = glm::length(toLight);
+    const double lengths = distance * normalLength;
+    const double cosine = lengths > 0 ? glm::dot(normal.value, toLight) / lengths : 0;
+    const auto direct = [&](double atCosine, double atDistance) {
+      const double squared = std::max<double>(atDistance * atDistance, kLeastSquaredLength);
+      return lamp.intensity * std::max(0.0, atCosine) / (std::numbers::pi * squared);
+    };
+    // The light is convex in the cosine and the distance, so it can rise further than it can fall.
+    const double tilt = normalTurn + turn(distance, moved) + kLighting * kRounding;
+    const double brightest = direct(cosine + tilt, std::max(0.0, distance - moved));
+    const double expected = direct(cosine, distance);
+    light += expected;
+    error += brightest * (1 + kLighting * kRounding) - expected;
+  }
+  return error + 1.5 * kRounding * light * static_cast<double>(frame_->lights.size());
+}
+
+PixelBound ErrorModel::at(PixelXy pixel, const Pixel& value) const {
+  constexpr PixelBound kNoBound{glm::dvec3(kUnbounded), glm::dvec3(kUnbounded), kUnbounded};
+  if (!hasArea_) return kNoBound;
+
+  const glm::dvec2 px = glm::dvec2(pixel) + 0.5;
+  const glm::dvec2 reachPx = glm::max(glm::abs(px - anchorsLowPx_), glm::abs(px - anchorsHighPx_));
+  Sample sample{
+      .offsetPx = px - originPx_,
+      .fromWindowOriginPx = reachPx + glm::dvec2(px.x, std::max(px.y, frame_->size.height - px.y))};
+  double areaError = 4 * kRounding * glm::dot(steepness_, reachPx);  // relative
+  double extrapolation = 0;
+  for (int i = 0; i < 3; ++i) {
+    const Corner& corner = corners_[i];
+    sample.weights[i] = valueOf(corner.weight, sample.offsetPx);
+    sample.terms[i] = std::abs(sample.weights[i]) + glm::dot(corner.steepness, reachPx);
+    sample.inverseW += sample.weights[i];
+    const double share = std::abs(valueOf(corner.depthWeight, sample.offsetPx));
+    sample.shiftPx += share * corner.shiftTimesW;
+    extrapolation += share * std::abs(corner.w);
+    areaError += glm::dot(glm::abs(glm::dvec2(corner.depthWeight)), corner.shiftTimesW);
+  }
+  sample.shiftPx = glm::min(sample.shiftPx, maxShiftPx_ * extrapolation);
+
+  // The terms above are of first order. The rest is a geometric series in the area's relative
+  // error, which has no sum when rounding alone can flatten the triangle.
+  if (!(areaError < 1) || sample.inverseW == 0) return kNoBound;
+  sample.shiftPx /= 1 - areaError;
+  for (double& term : sample.terms) term /= 1 - areaError;
+
+  const Interval position = interpolate(position_, sample);
+  double light = 1;
+  const double lightOff =
+      material_->lit ? lightError(position, interpolate(normal_, sample), light) : 0;
+  const Interval color =
+      material_->flatColor ? Interval{flatColor_, {}} : interpolate(color_, sample);
+
+  PixelBound bound = leastBound(value);
+  bound.position += position.error;
+  bound.depth += depthError(sample);
+  const glm::dvec3 albedo = glm::abs(glm::dvec3(material_->albedo));
+  bound.color += albedo * (glm::abs(color.value) * lightOff + color.error * (light + lightOff));
+  return bound;
+}
+
+}  // namespace rp

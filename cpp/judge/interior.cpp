@@ -1,0 +1,120 @@
+#include "judge/interior.hpp"
+
+#include <glm/geometric.hpp>
+
+namespace rp {
+namespace {
+
+constexpr double kMaskRadiusPx = 1;
+
+void markSegment(glm::dvec2 from, glm::dvec2 to, Size size, std::vector<bool>& mask) {
+  if (!std::isfinite(from.x + from.y + to.x + to.y)) return;
+  const glm::dvec2 along = to - from;
+  const double squaredLength = glm::dot(along, along);
+  const auto firstSample = [](double px, int count) {
+    return static_cast<int>(std::clamp<double>(std::ceil(px - kMaskRadiusPx - 0.5), 0, count));
+  };
+  const auto lastSample = [](double px, int count) {
+    return static_cast<int>(
+        std::clamp<double>(std::floor(px + kMaskRadiusPx - 0.5), -1, count - 1));
+  };
+
+  const int lastRow = lastSample(std::max(from.y, to.y), size.height);
+  for (int y = firstSample(std::min(from.y, to.y), size.height); y <= lastRow; ++y) {
+    // Only the part of the segment within the radius of this row can mark it.
+    const auto xAt = [&](double rowOffset, double ifLevel) {
+      const double t = along.y == 0 ? ifLevel : (y + 0.5 + rowOffset - from.y) / along.y;
+      return from.x + along.x * std::clamp(t, 0.0, 1.0);
+    };
+    const double above = xAt(-kMaskRadiusPx, 0);
+    const double below = xAt(kMaskRadiusPx, 1);
+    const int lastColumn = lastSample(std::max(above, below), size.width);
+    for (int x = firstSample(std::min(above, below), size.width); x <= lastColumn; ++x) {
+      const std::size_t index = indexOf({x, y}, size);
+      if (mask[index]) continue;
+      const glm::dvec2 offset = glm::dvec2(x + 0.5, y + 0.5) - from;
+      const double t =
+          squaredLength > 0 ? std::clamp(glm::dot(offset, along) / squaredLength, 0.0, 1.0) : 0;
+      mask[index] = glm::distance(offset, along * t) <= kMaskRadiusPx;
+    }
+  }
+}
+
+// Keeps the part of a polygon in clip space where dot(plane, point) >= 0.
+void cut(std::vector<glm::dvec4>& polygon, const glm::dvec4& plane) {
+  if (std::ranges::all_of(polygon, [&](const glm::dvec4& p) { return glm::dot(plane, p) >= 0; }))
+    return;
+  std::vector<glm::dvec4> kept;
+  for (std::size_t i = 0; i < polygon.size(); ++i) {
+    const glm::dvec4& a = polygon[i];
+    const glm::dvec4& b = polygon[(i + 1) % polygon.size()];
+    const double atA = glm::dot(plane, a);
+    const double atB = glm::dot(plane, b);
+    if (atA >= 0) kept.push_back(a);
+    if ((atA >= 0) != (atB >= 0)) kept.push_back(a + (b - a) * (atA / (atA - atB)));
+  }
+  polygon = std::move(kept);
+}
+
+}  // namespace
+
+std::vector<bool> boundaryMask(const Frame& frame) {
+  std::vector<bool> mask(frame.size.pixelCount());
+  const glm::dmat4 matrix(frame.viewProjection);
+  const auto toPx = [&](const glm::dvec4& clip) {
+    return glm::dvec2((1 + clip.x / clip.w) * frame.size.width,
+                      (1 - clip.y / clip.w) * frame.size.height) *
+           0.5;
+  };
+  std::vector<glm::dvec4> polygon;
+  for (const Triangle& triangle : frame.triangles) {
+    polygon.clear();
+    for (const std::uint32_t corner : triangle) {
+      polygon.push_back(matrix * glm::dvec4(frame.vertices[corner].position, 1));
+    }
+    cut(polygon, {0, 0, 1, 0});
+    cut(polygon, {0, 0, -1, 1});
+    for (std::size_t i = 0; i < polygon.size(); ++i) {
+      markSegment(toPx(polygon[i]), toPx(polygon[(i + 1) % polygon.size()]), frame.size, mask);
+    }
+  }
+  return mask;
+}
+
+InteriorGate judgeInterior(const Image& reference, const Image& device,
+                           const std::vector<bool>& mask,
+                           const std::optional<InteriorBounds>& bounds) {
+  InteriorGate gate;
+  bool finite = true;
+  double squaredErrors = 0;
+  for (std::size_t i = 0; i < mask.size(); ++i) {
+    const Pixel expected = reference[i];
+    const Pixel actual = device[i];
+    if (actual.id != expected.id) ++gate.idMismatches;
+    if (mask[i]) ++gate.excluded;
+    const bool interior = !mask[i] && expected.isForeground();
+    if (interior) ++gate.samples;
+    if (!expected.isFinite() || !actual.isFinite()) {
+      finite = false;
+    } else if (interior) {
+      const PixelDifference difference(expected, actual);
+      gate.maxColorError = std::max(gate.maxColorError, difference.color);
+      gate.maxPositionError = std::max(gate.maxPositionError, difference.position);
+      gate.maxDepthError = std::max(gate.maxDepthError, difference.depth);
+      const glm::dvec3 error = glm::dvec3(actual.color) - glm::dvec3(expected.color);
+      squaredErrors += glm::dot(error, error);
+    }
+  }
+  if (gate.samples > 0) gate.mse = squaredErrors / (3.0 * static_cast<double>(gate.samples));
+
+  if (!finite) {
+    gate.verdict = Verdict::Fail;
+  } else if (bounds && gate.samples >= kMinInteriorSamples) {
+    gate.verdict =
+        passIf(gate.idMismatches == 0 && gate.maxColorError <= bounds->color &&
+               gate.maxPositionError <= bounds->position && gate.maxDepthError <= bounds->depth);
+  }
+  return gate;
+}
+
+}  // namespace rp

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "frame/image.hpp"
+#include "judge/cause.hpp"
+#include "scene/tolerances.hpp"
+
+namespace rp {
+
+// True for each pixel whose centre is within 1 px of a projected edge, hidden edges and diagonals
+// included, or of the line where the near or far plane cuts a triangle.
+std::vector<bool> boundaryMask(const Frame& frame);
+
+inline constexpr std::size_t kMinInteriorSamples = 1000;
+
+// The errors are over interior samples: foreground pixels outside the boundary mask.
+struct InteriorGate {
+  Verdict verdict = Verdict::NotApplicable;
+  std::size_t samples = 0;
+  std::size_t excluded = 0;      // pixels in the mask, foreground or not
+  std::size_t idMismatches = 0;  // over the whole image
+  double maxColorError = 0;
+  double maxPositionError = 0;
+  double maxDepthError = 0;
+  double mse = 0;
+};
+
+InteriorGate judgeInterior(const Image& reference, const Image& device,
+                           const std::vector<bool>& mask,
+                           const std::optional<InteriorBounds>& bounds);
+
+}  // namespace rp

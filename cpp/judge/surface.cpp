@@ -1,0 +1,94 @@
+#include "judge/surface.hpp"
+
+#include <glm/geometric.hpp>
+#include <limits>
+
+#include "raster/shade.hpp"
+
+namespace rp {
+namespace {
+
+double cross(glm::dvec2 a, glm::dvec2 b) {
+  return a.x * b.y - a.y * b.x;
+}
+
+}  // namespace
+
+Surface::Surface(const Setup& setup, std::uint32_t triangle)
+    : setup_(&setup), triangle_(setup(triangle)) {
+  for (int i = 0; i < triangle_.polygon.count; ++i) {
+    outlinePx_[i] = setup.stage().snappedPx(triangle_.polygon.storage[i].clip);
+    if (i >= 2)
+      clockwiseArea_ += cross(outlinePx_[i - 1] - outlinePx_[0], outlinePx_[i] - outlinePx_[0]);
+  }
+}
+
+template <class Visit>
+void Surface::forEachDistance(PixelXy pixel, Visit visit) const {
+  const glm::dvec2 sample = glm::dvec2(pixel) + 0.5;
+  const int count = triangle_.polygon.count;
+  const double stepsPerPx = (clockwiseArea_ < 0 ? -1 : 1) / setup_->profile().stepPx();
+  for (int i = 0; i < count; ++i) {
+    const glm::dvec2 along = outlinePx_[(i + 1) % count] - outlinePx_[i];
+    if (along != glm::dvec2())
+      visit(cross(along, sample - outlinePx_[i]) / glm::length(along) * stepsPerPx);
+  }
+}
+
+std::vector<double> Surface::edgeDistances(PixelXy pixel) const {
+  std::vector<double> distances;
+  forEachDistance(pixel, [&](double distance) { distances.push_back(distance); });
+  return distances;
+}
+
+double Surface::stepsInside(PixelXy pixel) const {
+  constexpr double kFar = std::numeric_limits<double>::infinity();
+  if (triangle_.polygon.count == 0) return -kFar;
+  double least = clockwiseArea_ == 0 ? 0 : kFar;
+  forEachDistance(pixel, [&](double distance) { least = std::min(least, distance); });
+  return least;
+}
+
+Fragment Surface::fragmentOf(const Planes& planes, const ErrorModel& errors, PixelXy pixel) const {
+  const Pixel value =
+      Shader(setup_->frame(), setup_->profile().api, triangle_.triangle, planes).pixelAt(pixel);
+  return {triangle_.triangle, value, errors.at(pixel, value)};
+}
+
+Fragment Surface::fragmentAt(PixelXy pixel) const {
+  if (!errors_) errors_.emplace(*setup_, triangle_, triangle_.corners);
+  return fragmentOf(*triangle_.planes, *errors_, pixel);
+}
+
+std::vector<Fragment> Surface::fragmentsOfClippedPlanes(PixelXy pixel) const {
+  std::vector<Fragment> fragments;
+  if (!triangle_.polygon.clipped) return fragments;
+  const auto vertices = triangle_.polygon.vertices();
+  const auto grid = [&](std::size_t i) { return setup_->stage().toGrid(vertices[i].clip); };
+  for (std::size_t c = 2; c < vertices.size(); ++c) {
+    for (std::size_t b = 1; b < c; ++b) {
+      for (std::size_t a = 0; a < b; ++a) {
+        const auto piece = Piece::make(grid(a), grid(b), grid(c), Cull::None);
+        if (!piece || !rp::covers(piece->edges(setup_->profile()), pixel)) continue;
+        const ClipTriangle three = {vertices[a], vertices[b], vertices[c]};
+        const auto planes = Planes::make(setup_->planeCorners(three), triangle_.box.min,
+                                         setup_->frame().interpolation);
+        if (planes)
+          fragments.push_back(fragmentOf(*planes, ErrorModel(*setup_, triangle_, three), pixel));
+      }
+    }
+  }
+  return fragments;
+}
+
+bool Surface::couldGive(PixelXy pixel, const Pixel& actual) const {
+  if (static_cast<float>(setup_->frame().drawOf(triangle_.triangle).id) != actual.id ||
+      stepsInside(pixel) < -kEdgeMarginSteps) {
+    return false;
+  }
+  if (!triangle_.planes) return true;
+  const ErrorModel loose(*setup_, triangle_, triangle_.corners, 2 * kEdgeMarginSteps);
+  return fragmentOf(*triangle_.planes, loose, pixel).agreesWith(actual);
+}
+
+}  // namespace rp

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
+#include <span>
+
+#include "frame/frame.hpp"
+#include "frame/profile.hpp"
+
+namespace rp {
+
+struct ClipVertex {
+  glm::vec4 clip{};
+  glm::dvec4 error{};    // how far from `clip` a conforming device may have it
+  glm::dvec3 weights{};  // of the triangle's three corners
+  bool madeByClipping = false;
+  bool onGuardBand = false;
+};
+
+using ClipTriangle = std::array<ClipVertex, 3>;
+
+// What is left of a triangle inside the clip volume: nothing, or a convex polygon.
+struct Polygon {
+  // Each of six planes adds one vertex. The rest is room for polygons that rounding made concave.
+  static constexpr int kCapacity = 12;
+
+  std::array<ClipVertex, kCapacity> storage;
+  int count = 0;
+  bool clipped = false;
+
+  std::span<const ClipVertex> vertices() const { return {storage.data(), storage.data() + count}; }
+};
+
+class ClipVolume {
+ public:
+  // Set beside the planes' bits for a vertex that no triangle can be drawn with.
+  static constexpr std::uint8_t kUnusable = 0x40;
+  static constexpr std::uint8_t kNearOrFar = 0x03;
+
+  ClipVolume(const DeviceProfile& profile, Size size);
+
+  // One bit for each plane that the point is outside of.
+  std::uint8_t outcode(const glm::vec4& clip) const;
+  Polygon clip(const ClipTriangle& triangle) const;
+
+ private:
+  // Inside is `wFactor * w + sign * clip[axis] >= 0`.
+  struct Plane {
+    int axis;
+    float sign;
+    float wFactor;
+
+    float distance(const glm::vec4& clip) const { return wFactor * clip.w + sign * clip[axis]; }
+  };
+
+  static ClipVertex intersect(const Plane& plane, const ClipVertex& inside,
+                              const ClipVertex& outside);
+
+  std::array<Plane, 6> planes_;
+};
+
+}  // namespace rp

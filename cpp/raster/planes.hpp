@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <glm/vec3.hpp>
+#include <optional>
+
+#include "base/simd.hpp"
+#include "frame/image.hpp"
+#include "raster/vertex_stage.hpp"
+
+namespace rp {
+
+// A vertex as attribute setup sees it. It is homogeneous, so it may lie behind the eye.
+struct PlaneCorner {
+  glm::dvec3 image{};  // (x * w, y * w, w), with x and y in pixels from the top left
+  double depthTimesW = 0;
+  glm::dvec3 weights{};  // of the triangle's own three corners
+  bool snapped = false;
+};
+using PlaneCorners = std::array<PlaneCorner, 3>;
+
+PlaneCorner planeCorner(const VertexStage& stage, const glm::vec4& clip, const glm::dvec3& weights);
+
+// A function of the screen that is linear: (per pixel in X, per pixel in Y, value at some origin).
+using Linear = glm::dvec3;
+
+// For each corner, its screen-space barycentric coordinate divided by its w, about `originPx`.
+// Their sum is 1/w. Nothing when the corners lie on one line.
+std::optional<std::array<Linear, 3>> weightsOverW(const PlaneCorners& corners, glm::dvec2 originPx);
+
+// The float32 form of a Linear, about the sample of a pixel.
+struct Plane {
+  float perX = 0;
+  float perY = 0;
+  float atOrigin = 0;
+
+  template <class Number>
+  Number at(Number pixelsRight, float pixelsDown) const {
+    return (atOrigin + perY * pixelsDown) + perX * pixelsRight;
+  }
+};
+
+struct Planes {
+  PixelXy origin{};
+  Plane depth;
+  std::array<Plane, 3> weights;  // of the triangle's corners, before dividing by their sum
+
+  static std::optional<Planes> make(const PlaneCorners& corners, PixelXy origin,
+                                    Interpolation interpolation);
+
+  // Clamped to the viewport's range, as a sample outside the corners can fall beyond it.
+  template <class Number>
+  Number depthAt(Number pixelsRight, float pixelsDown) const {
+    return simd::atMost(simd::atLeast(depth.at(pixelsRight, pixelsDown), 0.0F), 1.0F);
+  }
+
+  float depthAt(PixelXy pixel) const {
+    const glm::vec2 offset(pixel - origin);
+    return depthAt(offset.x, offset.y);
+  }
+};
+
+// `Number` is float, giving a bool, or a vector of floats, giving a mask.
+template <class Number>
+auto passesDepthTest(DepthCompare compare, Number incoming, Number stored) {
+  if (compare == DepthCompare::Less) return incoming < stored;
+  return incoming <= (compare == DepthCompare::Always ? simd::splat<Number>(1.0F) : stored);
+}
+
+}  // namespace rp

@@ -1,0 +1,59 @@
+#include "raster/setup.hpp"
+
+namespace rp {
+
+TriangleSetup Setup::operator()(std::uint32_t triangle) const {
+  TriangleSetup setup;
+  setup.triangle = triangle;
+
+  // Transform and clip.
+  for (int i = 0; i < 3; ++i) {
+    const glm::vec3& world = frame_->corner(triangle, i).position;
+    setup.corners[i] = {stage_.toClip(world), stage_.clipError(world), onlyCorner(i)};
+  }
+  setup.polygon = volume_.clip(setup.corners);
+  if (setup.polygon.count == 0) return setup;
+
+  // Snap the polygon and cut it into a fan.
+  const Cull cull = frame_->drawOf(triangle).material.cull;
+  const GridPoint first = stage_.toGrid(setup.polygon.storage[0].clip);
+  GridPoint previous = first;
+  setup.low = setup.high = first;
+  for (const ClipVertex& vertex : setup.polygon.vertices().subspan(1)) {
+    const GridPoint point = stage_.toGrid(vertex.clip);
+    if (const auto piece = Piece::make(first, previous, point, cull)) {
+      setup.pieceStorage[setup.pieceCount++] = *piece;
+    }
+    setup.low = glm::min(setup.low, point);
+    setup.high = glm::max(setup.high, point);
+    previous = point;
+  }
+  setup.box = samplesBetween(setup.low, setup.high, gridBits(profile()), frame_->size);
+
+  setup.planes = Planes::make(planeCorners(setup.corners), setup.box.min, frame_->interpolation);
+  return setup;
+}
+
+std::vector<ProjectedVertex> Setup::projectVertices() const {
+  std::vector<ProjectedVertex> projected;
+  projected.reserve(frame_->vertices.size());
+  for (const Vertex& vertex : frame_->vertices) {
+    const glm::vec4 clip = stage_.toClip(vertex.position);
+    const std::uint8_t outcode = volume_.outcode(clip);
+    projected.push_back({clip, outcode == 0 ? stage_.toGrid(clip) : GridPoint(), outcode});
+  }
+  return projected;
+}
+
+PlaneCorners Setup::planeCorners(const ClipTriangle& corners) const {
+  const auto make = [&](int i) { return planeCorner(stage_, corners[i].clip, corners[i].weights); };
+  return {make(0), make(1), make(2)};
+}
+
+bool Setup::covers(const TriangleSetup& setup, PixelXy pixel) const {
+  return setup.planes && std::ranges::any_of(setup.pieces(), [&](const Piece& piece) {
+           return rp::covers(piece.edges(profile()), pixel);
+         });
+}
+
+}  // namespace rp

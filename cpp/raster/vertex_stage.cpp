@@ -1,0 +1,122 @@
+#include "raster/vertex_stage.hpp"
+
+#include <bit>
+#include <cmath>
+#include <glm/common.hpp>
+
+#include "base/hash.hpp"
+
+namespace rp {
+namespace {
+
+// Far beyond the guard band. With 12 subpixel bits an edge function stays below 2^58.
+constexpr double kGridLimitPx = 32768;
+
+}  // namespace
+
+VertexKey::VertexKey(const glm::vec4& clip) {
+  // Adding 0 turns -0 into +0.
+  for (int i = 0; i < 4; ++i) bits[i] = std::bit_cast<std::uint32_t>(clip[i] + 0.0F);
+}
+
+std::size_t VertexKey::Hash::operator()(const VertexKey& key) const {
+  return static_cast<std::size_t>(fnv1a(std::as_bytes(std::span(key.bits))));
+}
+
+VertexStage::VertexStage(const Frame& frame, const DeviceProfile& profile, const Landings* landings)
+    : viewProjection_(frame.viewProjection),
+      size_(frame.size),
+      profile_(profile),
+      landings_(landings) {}
+
+glm::vec4 VertexStage::toClip(const glm::vec3& world) const {
+  const glm::mat4& m = viewProjection_;
+  glm::vec4 clip = m[0] * world.x;
+  if (profile_.vertexTransform == VertexTransform::Fused) {
+    for (int i = 0; i < 4; ++i) {
+      clip[i] = std::fma(m[2][i], world.z, std::fma(m[1][i], world.y, clip[i]));
+    }
+  } else {
+    clip = (clip + m[1] * world.y) + m[2] * world.z;
+  }
+  clip += m[3];
+  if (profile_.api == Api::WebGl2) clip.z = 2 * clip.z - clip.w;
+  return clip;
+}
+
+glm::dvec4 VertexStage::clipError(const glm::vec3& world) const {
+  // In any order, fused or not, a term of the four-term sum is rounded at most four times. The
+  // prediction's own four roundings are to nearest, and count half.
+  const glm::dmat4 m(viewProjection_);
+  glm::dvec4 magnitude = glm::abs(m[3]);
+  for (int i = 0; i < 3; ++i) magnitude += glm::abs(m[i] * static_cast<double>(world[i]));
+  glm::dvec4 error = 6 * kRounding * magnitude;
+  if (profile_.api == Api::WebGl2) {
+    error.z = 2 * error.z + error.w + 1.5 * kRounding * std::abs(toClip(world).z);
+  }
+  return error;
+}
+
+glm::vec2 VertexStage::toWindow(const glm::vec4& clip) const {
+  const float inverseW = 1 / clip.w;
+  const glm::vec2 half = glm::vec2(size_.width, size_.height) * 0.5F;
+  const float scaleY = profile_.api == Api::WebGl2 ? half.y : -half.y;
+  return {clip.x * inverseW * half.x + half.x, clip.y * inverseW * scaleY + half.y};
+}
+
+glm::dvec2 VertexStage::windowErrorPx(const glm::vec4& clip, const glm::dvec4& clipError) const {
+  const double w = std::abs(clip.w);
+  return windowErrorTimesW(clip, clipError, glm::abs(glm::dvec2(clip)) / w) / w;
+}
+
+glm::dvec2 VertexStage::windowErrorTimesW(const glm::vec4& clip, const glm::dvec4& clipError,
+                                          glm::dvec2 ndc) const {
+  // A reciprocal and two products, then the offset; the prediction's four roundings count half.
+  const glm::dvec2 xy = glm::abs(glm::dvec2(clip));
+  const glm::dvec2 roundings =
+      (kDivisionRoundings + 3.5) * xy + 1.5 * (xy + std::abs(double{clip.w}));
+  return 0.5 * glm::dvec2(size_.width, size_.height) *
+         (glm::dvec2(clipError) + ndc * clipError.w + kRounding * roundings);
+}
+
+float VertexStage::toDepth(const glm::vec4& clip) const {
+  const float ndc = clip.z * (1 / clip.w);
+  return profile_.api == Api::WebGl2 ? ndc * 0.5F + 0.5F : ndc;
+}
+
+double VertexStage::snapToSteps(double windowPx) const {
+  const double steps = windowPx * (1 << profile_.subpixelBits);
+  switch (profile_.snapRounding) {
+    case SnapRounding::NearestEven: return std::nearbyint(steps);
+    case SnapRounding::NearestUp: return std::floor(steps + 0.5);
+    case SnapRounding::Down: break;
+  }
+  return std::floor(steps);
+}
+
+glm::dvec2 VertexStage::upright(glm::dvec2 windowPx) const {
+  if (profile_.api == Api::WebGl2) windowPx.y = size_.height - windowPx.y;
+  return windowPx;
+}
+
+glm::dvec2 VertexStage::unsnappedPx(const glm::vec4& clip) const {
+  return upright(toWindow(clip));
+}
+
+glm::dvec2 VertexStage::snappedPx(const glm::vec4& clip) const {
+  const glm::vec2 window = toWindow(clip);
+  glm::dvec2 steps(snapToSteps(window.x), snapToSteps(window.y));
+  if (landings_ != nullptr) {
+    if (const auto moved = landings_->find(VertexKey(clip)); moved != landings_->end()) {
+      steps += glm::dvec2(moved->second);
+    }
+  }
+  return upright(steps * profile_.stepPx());
+}
+
+GridPoint VertexStage::toGrid(const glm::vec4& clip) const {
+  const glm::dvec2 px = glm::clamp(snappedPx(clip), -kGridLimitPx, kGridLimitPx);
+  return {px * static_cast<double>(1 << gridBits(profile_))};
+}
+
+}  // namespace rp

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <glm/vec2.hpp>
+#include <glm/vec4.hpp>
+#include <unordered_map>
+
+#include "frame/frame.hpp"
+#include "frame/profile.hpp"
+
+namespace rp {
+
+// The most that one float32 operation may be off by, relative to its result. WGSL and GLSL ES
+// accept either neighbour of the exact value, so this is a whole ULP, not a half.
+inline constexpr double kRounding = 0x1p-23;
+inline constexpr double kDivisionRoundings = 2.5;
+
+// A position on the subpixel grid, from the image's top left, in units of 2^-gridBits pixels.
+using GridPoint = glm::ivec2;
+
+// One bit is needed even without subpixel precision, to name the centre of a pixel.
+constexpr int gridBits(const DeviceProfile& profile) {
+  return profile.subpixelBits > 0 ? profile.subpixelBits : 1;
+}
+
+// Names a vertex by its clip position, so that its copies in several triangles are one vertex.
+struct VertexKey {
+  std::array<std::uint32_t, 4> bits{};
+
+  explicit VertexKey(const glm::vec4& clip);
+  bool operator==(const VertexKey&) const = default;
+
+  struct Hash {
+    std::size_t operator()(const VertexKey& key) const;
+  };
+};
+
+// Vertices that land beside their predicted grid point: by how many steps, in window X and Y.
+using Landings = std::unordered_map<VertexKey, glm::ivec2, VertexKey::Hash>;
+
+// Takes a vertex from world space to the subpixel grid, rounding as the profile's device does.
+class VertexStage {
+ public:
+  VertexStage(const Frame& frame, const DeviceProfile& profile, const Landings* landings = nullptr);
+
+  // To the API's own clip space.
+  glm::vec4 toClip(const glm::vec3& world) const;
+  // How far from that any conforming device may be.
+  glm::dvec4 clipError(const glm::vec3& world) const;
+
+  // Window coordinates in pixels, with Y in the API's own direction. Not finite when w is 0.
+  glm::vec2 toWindow(const glm::vec4& clip) const;
+  glm::dvec2 windowErrorPx(const glm::vec4& clip, const glm::dvec4& clipError) const;
+  // That error times w, as seen from a point that is `ndc` from the centre. It is finite at w = 0.
+  glm::dvec2 windowErrorTimesW(const glm::vec4& clip, const glm::dvec4& clipError,
+                               glm::dvec2 ndc) const;
+  float toDepth(const glm::vec4& clip) const;
+
+  // A window coordinate rounded to a whole number of subpixel steps.
+  double snapToSteps(double windowPx) const;
+  // From the image's top left.
+  glm::dvec2 unsnappedPx(const glm::vec4& clip) const;
+  glm::dvec2 snappedPx(const glm::vec4& clip) const;
+  // Only for vertices inside the clip volume.
+  GridPoint toGrid(const glm::vec4& clip) const;
+
+  const DeviceProfile& profile() const { return profile_; }
+  Size size() const { return size_; }
+
+ private:
+  glm::dvec2 upright(glm::dvec2 windowPx) const;
+
+  glm::mat4 viewProjection_;
+  Size size_;
+  DeviceProfile profile_;
+  const Landings* landings_;
+};
+
+}  // namespace rp

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <glm/mat4x4.hpp>
+#include <glm/vec3.hpp>
+#include <string>
+#include <vector>
+
+#include "frame/frame.hpp"
+
+namespace rp {
+
+// Geometry in float64, before it is frozen. Normals and colours are one a position, or absent.
+struct Mesh {
+  std::vector<glm::dvec3> positions;
+  std::vector<glm::dvec3> normals;
+  std::vector<glm::vec3> colors;
+  std::vector<Triangle> triangles;
+
+  // A mirroring matrix also reverses the winding, so that fronts stay fronts.
+  void transform(const glm::dmat4& matrix);
+  // Gives every triangle its own vertices, with its geometric normal.
+  void shadeFlat();
+  // Averages the normals of the triangles that meet at each position, by area.
+  void shadeSmooth();
+
+  // Towards the triangle's front, with twice its area as length.
+  glm::dvec3 areaNormal(const Triangle& triangle) const;
+};
+
+// What becomes one draw, with one object id.
+struct Part {
+  Mesh mesh;
+  Material material;
+};
+
+std::size_t triangleCount(const std::vector<Part>& parts);
+
+// The contents of a model file.
+struct Model {
+  std::vector<Part> parts;
+  std::vector<std::string> notes;  // what the file holds that is left out
+
+  void note(const std::string& text);  // once, however often it is said
+};
+
+inline constexpr glm::vec3 kDefaultAlbedo{0.8F, 0.8F, 0.8F};
+
+// Throws an InputError past the limit.
+void checkTriangleCount(double count);
+
+// Carries normals along with `matrix`, up to their length. It exists for a singular matrix too.
+glm::dmat3 normalMatrix(const glm::dmat4& matrix);
+glm::dvec3 unitOrZero(const glm::dvec3& vector);
+
+}  // namespace rp

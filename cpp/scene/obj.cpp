@@ -1,0 +1,257 @@
+// tinyobjloader does the parsing, but it reads a bad number as 0 and knows no continuation lines.
+// So it is given a checked copy of the statements that we draw, and errors keep the file's own
+// lines.
+
+#include "scene/obj.hpp"
+
+#define TINYOBJLOADER_IMPLEMENTATION
+#include <tiny_obj_loader.h>
+
+#include <charconv>
+#include <map>
+
+#include "base/error.hpp"
+#include "base/limits.hpp"
+#include "base/text_lines.hpp"
+#include "scene/polygon.hpp"
+
+namespace rp {
+namespace {
+
+// The indices of one kind of element. A face may name an element that is defined further down.
+class IndexCheck {
+ public:
+  explicit IndexCheck(std::string element) : element_(std::move(element)) {}
+
+  void define() { ++defined_; }
+
+  void use(std::string_view text, const TextLine& line) {
+    if (text.starts_with('+')) text.remove_prefix(1);
+    std::int64_t index = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), index);
+    if (error != std::errc() || end != text.data() + text.size()) {
+      line.refuse(inQuotes(text) + " is not a " + element_ + " index");
+    }
+    if (index == 0) line.refuse(element_ + " indices start at 1, not 0");
+    if (index < -defined_) refuse(index, line);
+    if (index > highest_) {
+      highest_ = index;
+      lineOfHighest_.number = line.number;
+    }
+  }
+
+  void finish() const {
+    if (highest_ > defined_) refuse(highest_, lineOfHighest_);
+  }
+
+ private:
+  [[noreturn]] void refuse(std::int64_t index, const TextLine& line) const {
+    line.refuse(element_ + " index " + std::to_string(index) + " is out of range; there are " +
+                std::to_string(defined_));
+  }
+
+  std::string element_;
+  std::int64_t defined_ = 0;
+  std::int64_t highest_ = 0;
+  TextLine lineOfHighest_;
+};
+
+void checkNumbers(const TextLine& line, std::size_t least) {
+  for (std::size_t i = 1; i < line.fields.size(); ++i) line.numberAt(i);
+  if (line.fields.size() <= least) {
+    line.refuse(inQuotes(line.fields[0]) + " needs " + std::to_string(least) + " numbers");
+  }
+}
+
+class CheckedText {
+ public:
+  CheckedText(std::string_view text, const ReadSibling& readSibling, Model& model)
+      : readSibling_(readSibling), model_(model) {
+    TextLines lines(text);
+    for (TextLine line; lines.next(line);) addStatement(line);
+    vertices_.finish();
+    normals_.finish();
+  }
+
+  std::string obj = "mtllib all\n";
+  std::string mtl;
+  bool usesMaterials = false;
+
+ private:
+  void addStatement(const TextLine& line) {
+    const std::string& keyword = line.fields[0];
+    if (keyword == "v" || keyword == "vn") {
+      checkNumbers(line, 3);
+      (keyword == "v" ? vertices_ : normals_).define();
+      obj += line.textFrom(0) + '\n';
+    } else if (keyword == "f") {
+      addFace(line);
+    } else if (keyword == "g" || keyword == "o") {
+      obj += "g part\n";
+    } else if (keyword == "usemtl") {
+      usesMaterials = true;
+      obj += "usemtl " + materialToken(line) + '\n';
+    } else if (keyword == "mtllib") {
+      // The rest of the line is one name with spaces in it, or else several names.
+      if (addMaterials(line.textFrom(1))) return;
+      bool found = line.fields.size() > 2;
+      for (std::size_t i = 1; i < line.fields.size(); ++i) found &= addMaterials(line.fields[i]);
+      if (!found)
+        model_.note("The material file " + inQuotes(line.textFrom(1)) + " was not found.");
+    } else if (keyword == "l" || keyword == "p") {
+      model_.note("Lines and points are left out.");
+    } else if (keyword == "curv" || keyword == "surf") {
+      model_.note("Free-form curves and surfaces are left out.");
+    }
+  }
+
+  void addFace(const TextLine& line) {
+    const std::size_t corners = line.fields.size() - 1;
+    if (corners < 3) line.refuse("a face needs at least 3 corners");
+    if (corners > limits::kMaxPolygonCorners) {
+      line.refuse("more corners than the limit of " + std::to_string(limits::kMaxPolygonCorners));
+    }
+    checkTriangleCount(triangles_ += static_cast<double>(corners - 2));
+    obj += 'f';
+    for (const std::string_view corner : std::span(line.fields).subspan(1)) {
+      const std::size_t firstSlash = corner.find('/');
+      const std::size_t lastSlash = corner.rfind('/');
+      vertices_.use(corner.substr(0, firstSlash), line);
+      (obj += ' ') += corner.substr(0, firstSlash);
+      if (lastSlash != firstSlash && lastSlash + 1 < corner.size()) {
+        normals_.use(corner.substr(lastSlash + 1), line);
+        (obj += "//") += corner.substr(lastSlash + 1);
+      }
+    }
+    obj += '\n';
+  }
+
+  bool addMaterials(const std::string& file) {
+    const std::optional<std::string> text = readSibling_(file);
+    if (!text) return false;
+    try {
+      TextLines lines(*text);
+      for (TextLine line; lines.next(line);) addMaterialStatement(line);
+    } catch (const InputError& error) {
+      throw InputError(file + ": " + error.what());
+    }
+    return true;
+  }
+
+  void addMaterialStatement(const TextLine& line) {
+    const std::string& keyword = line.fields[0];
+    if (keyword == "newmtl") {
+      mtl += "newmtl " + materialToken(line) + "\nKd -1 -1 -1\n";  // until the file gives a colour
+    } else if (keyword == "Kd" && line.textFrom(1).find_first_of("xs") != 0) {  // not xyz, spectral
+      const bool grey = line.fields.size() == 2;
+      checkNumbers(line, grey ? 1 : 3);
+      const std::string values = ' ' + line.textFrom(1);
+      mtl += "Kd" + (grey ? values + values + values : values) + '\n';
+    } else if (keyword.starts_with("map_") || keyword == "bump" || keyword == "disp") {
+      model_.note("Textures are left out.");
+    } else if (keyword == "d" && line.fields.size() == 2 && line.numberAt(1) < 1) {
+      model_.note("Transparency is left out: everything is drawn opaque.");
+    }
+  }
+
+  // tinyobjloader would cut a material's name at its first space.
+  static std::string materialToken(const TextLine& line) {
+    std::string token = '_' + line.textFrom(1);
+    std::ranges::replace(token, ' ', '\x1f');
+    return token;
+  }
+
+  const ReadSibling& readSibling_;
+  Model& model_;
+  IndexCheck vertices_{"vertex"};
+  IndexCheck normals_{"normal"};
+  double triangles_ = 0;
+};
+
+glm::dvec3 vectorAt(const std::vector<double>& values, std::size_t index) {
+  return {values[3 * index], values[3 * index + 1], values[3 * index + 2]};
+}
+
+// Gathers the faces of one group that share a material.
+class MeshBuilder {
+ public:
+  void addFace(const tinyobj::attrib_t& attributes, std::span<const tinyobj::index_t> corners) {
+    std::vector<glm::dvec3> positions;
+    for (const auto& corner : corners)
+      positions.push_back(vectorAt(attributes.vertices, corner.vertex_index));
+
+    for (Triangle triangle : triangulate(positions)) {
+      const glm::dvec3& a = positions[triangle[0]];
+      const glm::dvec3 geometric =
+          glm::cross(positions[triangle[1]] - a, positions[triangle[2]] - a);
+      for (std::uint32_t& index : triangle)
+        index = vertexFor(attributes, corners[index], geometric);
+      mesh_.triangles.push_back(triangle);
+    }
+  }
+
+  Mesh finish() {
+    if (shared_.empty()) mesh_.normals.clear();  // the file gave none
+    return std::move(mesh_);
+  }
+
+ private:
+  // A corner without a normal takes its triangle's, so it cannot be shared.
+  std::uint32_t vertexFor(const tinyobj::attrib_t& attributes, const tinyobj::index_t& corner,
+                          const glm::dvec3& geometricNormal) {
+    const auto next = static_cast<std::uint32_t>(mesh_.positions.size());
+    const bool hasNormal = corner.normal_index >= 0;
+    if (hasNormal) {
+      const auto [entry, isNew] =
+          shared_.try_emplace({corner.vertex_index, corner.normal_index}, next);
+      if (!isNew) return entry->second;
+    }
+    mesh_.positions.push_back(vectorAt(attributes.vertices, corner.vertex_index));
+    mesh_.normals.push_back(hasNormal ? vectorAt(attributes.normals, corner.normal_index)
+                                      : geometricNormal);
+    if (attributes.colors.size() == attributes.vertices.size()) {
+      mesh_.colors.emplace_back(vectorAt(attributes.colors, corner.vertex_index));
+    }
+    return next;
+  }
+
+  Mesh mesh_;
+  std::map<std::pair<int, int>, std::uint32_t> shared_;
+};
+
+}  // namespace
+
+Model readObj(std::string_view text, const ReadSibling& readSibling) {
+  Model model;
+  const CheckedText checked(text, readSibling, model);
+  tinyobj::ObjReaderConfig config;
+  config.triangulate = false;
+  config.vertex_color = false;  // only when every vertex has one
+  tinyobj::ObjReader reader;
+  if (!reader.ParseFromString(checked.obj, checked.mtl, config)) throw InputError(reader.Error());
+
+  for (const tinyobj::shape_t& group : reader.GetShapes()) {
+    std::map<int, MeshBuilder> byMaterial;
+    std::span corners(group.mesh.indices);
+    for (std::size_t face = 0; face < group.mesh.num_face_vertices.size(); ++face) {
+      const std::size_t count = group.mesh.num_face_vertices[face];
+      byMaterial[group.mesh.material_ids[face]].addFace(reader.GetAttrib(), corners.first(count));
+      corners = corners.subspan(count);
+    }
+    for (auto& [material, builder] : byMaterial) {
+      Part part{builder.finish()};
+      if (part.mesh.colors.empty()) part.material.albedo = kDefaultAlbedo;
+      if (material >= 0) {
+        const double* diffuse = reader.GetMaterials()[material].diffuse;
+        if (diffuse[0] >= 0) part.material.albedo = {diffuse[0], diffuse[1], diffuse[2]};
+      } else if (checked.usesMaterials) {
+        model.note("Faces without a known material are drawn grey.");
+      }
+      model.parts.push_back(std::move(part));
+    }
+  }
+  if (model.parts.empty()) throw InputError("the file has no faces");
+  return model;
+}
+
+}  // namespace rp

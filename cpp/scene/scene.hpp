@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scene/camera.hpp"
+#include "scene/mesh.hpp"
+#include "scene/tolerances.hpp"
+#include "spring/spring.hpp"
+
+namespace rp {
+
+struct Motion {
+  Spring spring;
+  glm::dvec3 travel{1, 0, 0};  // in world space, for each unit of the spring's displacement
+
+  glm::dvec3 offsetAt(int tick) const { return travel * spring.at(tick).displacement; }
+};
+
+struct SceneObject {
+  std::uint32_t firstId = 1;  // its parts take consecutive ids
+  std::vector<Part> parts;    // in world space, with normals
+  std::optional<Motion> motion;
+};
+
+struct SceneLight {
+  glm::dvec3 position{};
+  double intensity = 0;
+};
+
+struct Scene {
+  std::string name;
+  std::string description;
+  Size size{512, 512};
+  Camera camera;
+  glm::dvec3 origin{};
+  double ambient = 0.06;
+  std::vector<SceneLight> lights;
+  std::vector<SceneObject> objects;
+  std::vector<int> ticks{0};  // the ones to verify
+  Tolerances tolerances;
+  std::vector<std::string> notes;
+
+  std::size_t triangleCount() const;
+  bool moves() const;
+  // Rounds the scene at one tick to float32, once.
+  Frame freeze(int tick) const;
+  // Of the two seconds around `tick`, the tick at which things stand farthest from where they do
+  // then.
+  int mostDifferentTick(int tick) const;
+};
+
+// Throws an InputError past the limit.
+void checkTick(int tick);
+
+}  // namespace rp

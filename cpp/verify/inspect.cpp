@@ -1,0 +1,232 @@
+#include "verify/inspect.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "judge/landing_search.hpp"
+#include "view/views.hpp"
+
+namespace rp {
+namespace {
+
+constexpr std::size_t kMaxCompetitors = 8;
+constexpr double kCompetesWithinPx = 0.25;
+
+// JSON has no NaN or infinity, so those are written as text.
+Json number(double value) {
+  if (std::isfinite(value)) return value;
+  return std::isnan(value) ? "NaN" : (value > 0 ? "Infinity" : "-Infinity");
+}
+
+Json triple(const glm::dvec3& v) {
+  return {number(v.x), number(v.y), number(v.z)};
+}
+
+Json toJson(const Pixel& pixel) {
+  return {{"id", number(pixel.id)},
+          {"color", triple(pixel.color)},
+          {"position", triple(pixel.position)},
+          {"depth", number(pixel.depth)}};
+}
+
+// How many float32 values lie between two depths in 0..1; positive when `depth` is the farther.
+std::int64_t ulpGap(float depth, float from) {
+  return std::int64_t{std::bit_cast<std::int32_t>(depth + 0.0F)} -
+         std::bit_cast<std::int32_t>(from + 0.0F);
+}
+
+class Inspection {
+ public:
+  Inspection(const Verification& verification, PixelXy pixel)
+      : prediction_(*verification.subject().prediction),
+        judgement_(verification.judgement()),
+        pixel_(pixel),
+        index_(indexOf(pixel, judgement_.device.size)),
+        device_(judgement_.device[index_]),
+        predicted_(prediction_.fragmentAt(pixel)) {}
+
+  Json toJson() const {
+    const Cause cause = judgement_.exact.causes[index_];
+    const Cause idealCause = judgement_.idealCauses[index_];
+    Json competitors = Json::array();
+    for (const std::uint32_t triangle : competing()) competitors.push_back(describe(triangle));
+    const PixelBound& bound = predicted_.bound;
+    return {{"x", pixel_.x},
+            {"y", pixel_.y},
+            {"cause", nameOf(cause)},
+            {"explanation", legendOf(cause).meaning},
+            {"change", changeFor(cause, "the device")},
+            {"idealCause", nameOf(idealCause)},
+            {"idealExplanation", legendOf(idealCause).meaning},
+            {"idealChange",
+             changeFor(idealCause, idealCause == cause ? "the device" : "the ideal image")},
+            {"device", rp::toJson(device_)},
+            {"predicted", rp::toJson(predicted_.value)},
+            {"ideal", rp::toJson(judgement_.ideal.image[index_])},
+            {"bound",
+             {{"color", triple(bound.color)},
+              {"position", triple(bound.position)},
+              {"depth", number(bound.depth)}}},
+            {"subpixelBits", prediction_.profile().subpixelBits},
+            {"triangles", competitors}};
+  }
+
+ private:
+  // The triangles that cover the sample or nearly do: the ones that some side shows, then by depth.
+  std::vector<std::uint32_t> competing() const {
+    const double reachSteps =
+        std::max(kEdgeMarginSteps, kCompetesWithinPx / prediction_.profile().stepPx());
+    std::vector<std::tuple<bool, float, std::uint32_t>> ranked;
+    for (const std::uint32_t triangle : prediction_.index().near(pixel_)) {
+      const auto surface = prediction_.surface(triangle);
+      const bool shown =
+          triangle == predicted_.triangle || triangle == judgement_.ideal.owners[index_];
+      const bool drawn = surface->triangle().pieceCount > 0 && surface->triangle().planes;
+      if (!shown && !(drawn && surface->stepsInside(pixel_) >= -reachSteps)) continue;
+      ranked.emplace_back(!shown && !givesDeviceValue(triangle),
+                          drawn ? surface->fragmentAt(pixel_).value.depth : 1, triangle);
+    }
+    std::ranges::sort(ranked);
+    std::vector<std::uint32_t> triangles;
+    for (std::size_t i = 0; i < std::min(ranked.size(), kMaxCompetitors); ++i)
+      triangles.push_back(std::get<2>(ranked[i]));
+    return triangles;
+  }
+
+  bool givesDeviceValue(std::uint32_t triangle) const {
+    const auto surface = prediction_.surface(triangle);
+    return surface->triangle().planes && surface->fragmentAt(pixel_).agreesWith(device_);
+  }
+
+  Json describe(std::uint32_t triangle) const {
+    const auto surface = prediction_.surface(triangle);
+    const VertexStage& stage = prediction_.setup().stage();
+    Json json = {{"triangle", triangle},
+                 {"id", prediction_.frame().drawOf(triangle).id},
+                 {"covers", surface->covers(pixel_)},
+                 {"predicted", triangle == predicted_.triangle},
+                 {"ideal", triangle == judgement_.ideal.owners[index_]},
+                 {"givesDeviceValue", givesDeviceValue(triangle)},
+                 {"clipped", surface->triangle().polygon.clipped},
+                 {"edgeDistancesSubpixels", surface->edgeDistances(pixel_)},
+                 {"depth", nullptr},
+                 {"depthGapUlp", nullptr},
+                 {"snappedPx", Json::array()},
+                 {"unsnappedPx", Json::array()}};
+    if (surface->triangle().planes) {
+      const float depth = surface->fragmentAt(pixel_).value.depth;
+      json["depth"] = number(depth);
+      json["depthGapUlp"] = ulpGap(depth, predicted_.value.depth);
+    }
+    for (const ClipVertex& vertex : surface->triangle().polygon.vertices()) {
+      const glm::dvec2 snapped = stage.snappedPx(vertex.clip);
+      const glm::dvec2 unsnapped = stage.unsnappedPx(vertex.clip);
+      json["snappedPx"].push_back({snapped.x, snapped.y});
+      json["unsnappedPx"].push_back({unsnapped.x, unsnapped.y});
+    }
+    return json;
+  }
+
+  // The vertices of this pixel's triangles that the exact gate moved, in words.
+  std::string landingsHere() const {
+    const VertexStage& stage = prediction_.setup().stage();
+    const int down = prediction_.profile().api == Api::WebGl2 ? -1 : 1;
+    std::string text;
+    for (const std::uint32_t triangle : prediction_.index().near(pixel_)) {
+      const auto surface = prediction_.surface(triangle);
+      if (surface->stepsInside(pixel_) < -2 * kEdgeMarginSteps) continue;
+      for (const ClipVertex& vertex : verticesOf(surface->triangle())) {
+        const auto moved = judgement_.exact.landings.find(VertexKey(vertex.clip));
+        if (moved == judgement_.exact.landings.end()) continue;
+        const glm::dvec2 px = stage.unsnappedPx(vertex.clip);
+        const std::string move = "the vertex at (" + shortNumber(px.x) + ", " + shortNumber(px.y) +
+                                 ") by (" + std::to_string(moved->second.x) + ", " +
+                                 std::to_string(down * moved->second.y) + ")";
+        if (text.find(move) == std::string::npos) text += (text.empty() ? "" : " and ") + move;
+      }
+    }
+    return text;
+  }
+
+  std::string changeFor(Cause cause, const std::string& other) const {
+    const std::string agrees = ", the reference agrees with " + other + ".";
+    switch (cause) {
+      case Cause::Identical:
+      case Cause::FloatPrecision: return "No change is needed.";
+      case Cause::FillRule: return "With the sample on the edge given to the other side" + agrees;
+      case Cause::SubpixelSnap: return "With the vertices not snapped" + agrees;
+      case Cause::Interpolation: return "With planes from unsnapped vertices" + agrees;
+      case Cause::DepthTie: return "With the other surface winning the depth test" + agrees;
+      case Cause::Clipping:
+      case Cause::VertexRounding:
+        if (const std::string moves = landingsHere(); !moves.empty()) {
+          return "After moving " + moves + " subpixel steps" + agrees;
+        }
+        return (other == "the device" ? "With planes from the vertices that clipping made"
+                                      : "With the vertices that clipping made not snapped") +
+               agrees;
+      case Cause::Unexplained: break;
+    }
+    if (judgement_.diagnosis.empty()) return "No known change makes them agree.";
+    return "No allowed change makes them agree; the frame fits the fault " +
+           std::string(nameOf(judgement_.diagnosis.front().fault)) + ".";
+  }
+
+  const Prediction& prediction_;
+  const Judgement& judgement_;
+  PixelXy pixel_;
+  std::size_t index_;
+  Pixel device_;
+  Fragment predicted_;
+};
+
+// Larger is more telling: failures, then excuses, then what only the ideal image differs in.
+int rankOf(Cause cause, Cause idealCause) {
+  const auto matters = [](Cause c) { return c != Cause::Identical && c != Cause::FloatPrecision; };
+  if (cause == Cause::Unexplained) return 4;
+  if (matters(cause)) return 3;
+  if (matters(idealCause)) return 2;
+  return cause == Cause::FloatPrecision ? 1 : 0;
+}
+
+}  // namespace
+
+std::string inspectPixel(const Verification& verification, PixelXy pixel) {
+  const Size size = verification.judgement().device.size;
+  if (!wholeImage(size).contains(pixel)) {
+    throw InputError("pixel " + std::to_string(pixel.x) + "," + std::to_string(pixel.y) +
+                     " is outside the " + std::to_string(size.width) + "x" +
+                     std::to_string(size.height) + " image");
+  }
+  return Inspection(verification, pixel).toJson().dump();
+}
+
+std::vector<PixelXy> worstPixels(const Verification& verification, std::size_t count) {
+  const Judgement& judgement = verification.judgement();
+  const Image& predicted = verification.subject().prediction->render().image;
+
+  // A heap of the worst so far, with the mildest of them on top.
+  std::vector<std::tuple<int, double, std::size_t>> worst;
+  for (std::size_t i = 0; i < judgement.idealCauses.size(); ++i) {
+    const int rank = rankOf(judgement.exact.causes[i], judgement.idealCauses[i]);
+    if (rank == 0) continue;
+    const Pixel device = judgement.device[i];
+    const double error =
+        PixelDifference(rank == 2 ? judgement.ideal.image[i] : predicted[i], device).color;
+    worst.emplace_back(-rank, device.isFinite() ? -error : -std::numeric_limits<double>::infinity(),
+                       i);
+    std::ranges::push_heap(worst);
+    if (worst.size() > count) {
+      std::ranges::pop_heap(worst);
+      worst.pop_back();
+    }
+  }
+  std::ranges::sort_heap(worst);
+  std::vector<PixelXy> pixels;
+  pixels.reserve(worst.size());
+  for (const auto& entry : worst) pixels.push_back(pixelAt(std::get<2>(entry), predicted.size));
+  return pixels;
+}
+
+}  // namespace rp

@@ -1,0 +1,92 @@
+#include "verify/verification.hpp"
+
+#include "base/error.hpp"
+#include "judge/ideal.hpp"
+#include "ray/trace.hpp"
+
+namespace rp {
+
+Verification::Verification(Subject subject) : subject_(std::move(subject)) {
+  for (const FaultKind kind :
+       {FaultKind::ScaledColor, FaultKind::ScaledLight, FaultKind::WrongTick}) {
+    const Fault fault = readFault(nameOf(kind), *subject_.scene, subject_.tick);
+    const bool possible = kind != FaultKind::WrongTick || subject_.scene->moves();
+    controls_.push_back({fault, possible && Simulation(subject_, fault).shows()});
+  }
+}
+
+void Verification::checkSizeOf(const Image& device) const {
+  if (device.size != subject_.prediction->frame().size) {
+    throw InputError("the device's frame is not the size of the scene");
+  }
+}
+
+bool Verification::plant(Fault fault) {
+  faultPlanted_ = true;
+  return Simulation(subject_, fault).shows();
+}
+
+void Verification::judge(Image device) {
+  checkSizeOf(device);
+  const Prediction& prediction = *subject_.prediction;
+  const Image& predicted = prediction.render().image;
+  const Tolerances& tolerances = subject_.scene->tolerances;
+
+  Judgement found{.device = std::move(device),
+                  .ideal = trace(prediction.frame(), prediction.profile().api, Shadows::Off),
+                  .mask = boundaryMask(prediction.frame())};
+  found.exact = judgeExact(prediction, found.device);
+  found.interior = judgeInterior(predicted, found.device, found.mask, tolerances.interior);
+  found.declared = judgeDeclared(toDisplay(predicted), toDisplay(found.device),
+                                 tolerances.declared.value_or(DisplayLimits{}));
+  if (found.exact.nonFinite > 0) found.declared.verdict = Verdict::Fail;
+  found.idealCauses = idealCauses(prediction, found.ideal, found.device, found.exact.causes);
+  found.diagnosis = diagnose(subject_, found.device, found.exact.causes);
+  judgement_ = std::move(found);
+}
+
+void Verification::judgeControl(std::size_t index, const Image& device) {
+  checkSizeOf(device);
+  controls_.at(index).rejected = exactFails(*subject_.prediction, device);
+}
+
+Outcome Verification::outcome() const {
+  if (!judgement_) return {Verdict::Error, "The device's frame has not been judged."};
+  if (subject_.prediction->render().image.foregroundCount() == 0) {
+    return {Verdict::Error, "Nothing is in view, so there is nothing to verify."};
+  }
+
+  const auto pixels = [](std::size_t count) {
+    return count == 1 ? std::string("1 pixel is") : std::to_string(count) + " pixels are";
+  };
+  const ExactGate& exact = judgement_->exact;
+  const Tolerances& tolerances = subject_.scene->tolerances;
+  if (exact.nonFinite > 0) return {Verdict::Fail, pixels(exact.nonFinite) + " not finite."};
+  if (judgement_->device.foregroundCount() == 0) return {Verdict::Fail, "The device drew nothing."};
+  if (exact.verdict() != Verdict::Pass)
+    return {Verdict::Fail, pixels(exact.unexplained) + " unexplained."};
+  if (tolerances.interior && judgement_->interior.verdict == Verdict::Fail) {
+    return {Verdict::Fail,
+            "Every pixel is explained, but the scene's interior bounds do not hold."};
+  }
+  if (tolerances.declared && judgement_->declared.verdict == Verdict::Fail) {
+    return {Verdict::Fail, "Every pixel is explained, but the scene's display limits do not hold."};
+  }
+
+  if (faultPlanted_) {
+    return {Verdict::Error,
+            "The planted fault changed only pixels that a device is free to change."};
+  }
+  for (const Control& control : controls_) {
+    if (control.applicable && !control.rejected) {
+      return {Verdict::Error, "The control " + std::string(nameOf(control.fault.kind)) +
+                                  " was not rejected, so a pass would prove nothing."};
+    }
+  }
+  if (std::ranges::none_of(controls_, &Control::applicable)) {
+    return {Verdict::Error, "No control can show in this scene, so a pass would prove nothing."};
+  }
+  return {Verdict::Pass, "Every pixel matches the prediction or has a demonstrated cause."};
+}
+
+}  // namespace rp

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "frame/image.hpp"
+
+namespace rp {
+
+using Rgba8 = std::array<std::uint8_t, 4>;
+inline constexpr Rgba8 kBlack = {0, 0, 0, 255};
+
+// An sRGB image for people to look at, top row first.
+struct Picture {
+  Size size;
+  std::vector<Rgba8> pixels;
+
+  // `colorAt` takes a pixel's index.
+  template <class ColorAt>
+  static Picture paint(Size size, ColorAt colorAt) {
+    Picture picture{size, std::vector<Rgba8>(size.pixelCount())};
+    for (std::size_t i = 0; i < picture.pixels.size(); ++i) picture.pixels[i] = colorAt(i);
+    return picture;
+  }
+};
+
+// An 8-bit picture, and which of its pixels hold an object.
+struct DisplayImage {
+  Picture picture;
+  std::vector<bool> covered;
+};
+
+double encodeSrgb(double linear);
+
+// The least linear value that is shown as `level`, from 1 to 255.
+double leastLinearOf(int level);
+
+// c / (1 + c), then sRGB, to the nearest of 256 levels. NaN gives 0.
+Rgba8 toDisplay(const glm::vec3& linear);
+DisplayImage toDisplay(const Image& image);
+
+}  // namespace rp

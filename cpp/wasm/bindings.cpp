@@ -1,0 +1,223 @@
+// The core's whole surface in JavaScript. Structured results cross as JSON text, arrays as typed
+// arrays, and exceptions as they are, to be turned into errors by web/core/core.ts.
+
+#include <memory>
+
+#include "calibrate/profile_json.hpp"
+#include "experiments/experiments.hpp"
+#include "raster/rasterize.hpp"
+#include "ray/trace.hpp"
+#include "scene/gltf_primitive.hpp"
+#include "scene/obj.hpp"
+#include "scene/scene_json.hpp"
+#include "scene/scene_summary.hpp"
+#include "scene/text_scene.hpp"
+#include "verify/inspect.hpp"
+#include "verify/report.hpp"
+#include "view/views.hpp"
+#include "wasm/convert.hpp"
+
+namespace rp::wasm {
+namespace {
+
+using Text = const std::string&;
+using ScenePointer = std::shared_ptr<Scene>;
+using experiments::Experiments;
+
+DeviceProfile profileFrom(Text json) {
+  return readProfile(json).resolved();
+}
+
+std::shared_ptr<Model> modelFromObj(Text text, const val& readSibling) {
+  return std::make_shared<Model>(readObj(text, [&](Text name) -> std::optional<std::string> {
+    const val sibling = readSibling(name);
+    if (sibling.isUndefined()) return std::nullopt;
+    return sibling.as<std::string>();
+  }));
+}
+
+void addGltfPrimitive(Model& model, const val& js) {
+  GltfPrimitive primitive{
+      .mode = static_cast<GltfPrimitive::Mode>(js["mode"].as<int>()),
+      .positions = vectorFrom<float>(js["positions"]),
+      .normals = vectorFrom<float>(js["normals"]),
+      .colors = vectorFrom<float>(js["colors"]),
+      .worldFromLocal = vectorFrom<glm::dmat4, double>(js["worldMatrix"]).at(0),
+      .material = {.albedo = vectorFrom<glm::vec4, float>(js["baseColor"]).at(0),
+                   .cull = js["doubleSided"].as<bool>() ? Cull::None : Cull::Back,
+                   .lit = !js["unlit"].as<bool>()},
+      .worldFromBindPose = vectorFrom<glm::dmat4, double>(js["jointMatrices"]),
+      .joints = vectorFrom<std::uint32_t>(js["joints"]),
+      .weights = vectorFrom<float>(js["weights"])};
+  if (!js["indices"].isUndefined()) primitive.indices = vectorFrom<std::uint32_t>(js["indices"]);
+  const auto inverseBinds = vectorFrom<glm::dmat4, double>(js["inverseBindMatrices"]);
+  for (std::size_t i = 0; i < std::min(inverseBinds.size(), primitive.worldFromBindPose.size());
+       ++i) {
+    primitive.worldFromBindPose[i] *= inverseBinds[i];
+  }
+  addPrimitive(model, primitive);
+}
+
+ScenePointer sceneFrom(Text json, const Models& models, const val& size) {
+  return std::make_shared<Scene>(
+      readScene(json, models, size.isUndefined() ? std::nullopt : std::optional(sizeFrom(size))));
+}
+
+val describeFault(const Fault& fault) {
+  val object = val::object();
+  object.set("name", std::string(nameOf(fault.kind)));
+  object.set("amount", fault.amount);
+  return object;
+}
+
+std::shared_ptr<Verification> newVerification(const ScenePointer& scene, int tick, Text profile) {
+  return std::make_shared<Verification>(Subject{
+      scene, tick, std::make_shared<const Prediction>(scene->freeze(tick), profileFrom(profile))});
+}
+
+// Embind cannot return a pointer to const, and Image has no method here that changes it.
+Image* lend(const Image& image) {
+  return const_cast<Image*>(&image);
+}
+
+val controlsOf(const Verification& verification) {
+  val list = val::array();
+  for (const Control& control : verification.controls()) {
+    val entry = describeFault(control.fault);
+    entry.set("applicable", control.applicable);
+    list.call<void>("push", entry);
+  }
+  return list;
+}
+
+void addDevice(Experiments& experiments, Text profile, const val& images) {
+  const val divided = images["divided"];
+  experiments.addDevice({profileFrom(profile), imageFrom(images["perspective"]),
+                         imageFrom(images["affine"]),
+                         divided.isUndefined() ? std::nullopt : std::optional(imageFrom(divided))});
+}
+
+val picturesOf(const Experiments& experiments) {
+  val byName = val::object();
+  for (const auto& [name, picture] : experiments.pictures) byName.set(name, toJs(picture));
+  return byName;
+}
+
+}  // namespace
+
+EMSCRIPTEN_BINDINGS(rasterproof) {
+  using emscripten::class_;
+  using emscripten::function;
+
+  function("glossary", writeGlossary);
+  emscripten::constant("sceneFormatVersion", kSceneFormatVersion);
+  emscripten::constant("defaultGain", kDefaultGain);
+
+  function("readObj", modelFromObj);
+  class_<Model>("Model")
+      .smart_ptr_constructor("ModelPointer", std::make_shared<Model>)
+      .function("addGltfPrimitive", addGltfPrimitive)
+      .function("note", &Model::note)
+      .function("isEmpty", +[](const Model& model) { return model.parts.empty(); });
+  class_<Models>("Models").constructor().function(
+      "add", +[](Models& models, Text file, const std::shared_ptr<Model>& model) {
+        models[file] = model;
+      });
+
+  function("sceneJsonFromText", +[](Text text) { return sceneJsonFromText(text); });
+  function("modelFilesOf", +[](Text json) { return val::array(modelFilesOf(json)); });
+  function("readScene", sceneFrom);
+  function("checkTick", checkTick);
+  class_<Scene>("Scene")
+      .smart_ptr<ScenePointer>("ScenePointer")
+      .function(
+          "summary", +[](const Scene& scene) { return writeSummary(scene); })
+      .function(
+          "freeze", +[](const Scene& scene, int tick) { return toJs(scene.freeze(tick)); })
+      .function(
+          "readFault", +[](const Scene& scene, Text text,
+                           int tick) { return describeFault(readFault(text, scene, tick)); })
+      .function(
+          "rasterize",
+          +[](const Scene& scene, int tick, Text profile) {
+            const Frame frame = scene.freeze(tick);
+            return rasterize(Setup(frame, profileFrom(profile))).image;
+          })
+      .function(
+          "trace", +[](const Scene& scene, int tick, Text api, bool shadows) {
+            return trace(scene.freeze(tick), enumFrom<Api>(api),
+                         shadows ? Shadows::On : Shadows::Off)
+                .image;
+          });
+
+  class_<Image>("Image")
+      .function(
+          "buffers", +[](const Image& image) { return toJs(image); })
+      .function(
+          "paint",
+          +[](const Image& image, Text channel, const Image& scale) {
+            return toJs(paintChannel(image, enumFrom<Channel>(channel), scale));
+          })
+      .function(
+          "paintDifference", +[](const Image& a, const Image& b, Text channel, double gain) {
+            return toJs(paintDifference(a, b, enumFrom<Channel>(channel), gain));
+          });
+
+  class_<Calibration>("Calibration")
+      .constructor(+[](Text api) { return Calibration(enumFrom<Api>(api)); })
+      .function(
+          "probe",
+          +[](const Calibration& calibration) {
+            const auto frame = calibration.probe();
+            return frame ? toJs(*frame) : val::undefined();
+          })
+      .function(
+          "observe", +[](Calibration& calibration,
+                         const val& image) { calibration.observe(imageFrom(image)); })
+      .function(
+          "profile",
+          +[](const Calibration& calibration) { return writeProfile(calibration.result()); });
+
+  // The images that these lend belong to the verification, and must not be deleted.
+  const emscripten::return_value_policy::reference lent;
+  class_<Verification>("Verification")
+      .smart_ptr_constructor("VerificationPointer", newVerification)
+      .function("controls", controlsOf)
+      .function(
+          "plant", +[](Verification& v, Text fault,
+                       double amount) { return v.plant({enumFrom<FaultKind>(fault), amount}); })
+      .function(
+          "judge", +[](Verification& v, const val& image) { v.judge(imageFrom(image)); })
+      .function(
+          "judgeControl", +[](Verification& v, int index,
+                              const val& image) { v.judgeControl(index, imageFrom(image)); })
+      .function("report", writeRun)
+      .function(
+          "inspect", +[](const Verification& v, int x, int y) { return inspectPixel(v, {x, y}); })
+      .function(
+          "worstPixels",
+          +[](const Verification& v, int count) { return typedArray<int>(worstPixels(v, count)); })
+      .function(
+          "predicted",
+          +[](const Verification& v) { return lend(v.subject().prediction->render().image); }, lent)
+      .function(
+          "device", +[](const Verification& v) { return lend(v.judgement().device); }, lent)
+      .function(
+          "ideal", +[](const Verification& v) { return lend(v.judgement().ideal.image); }, lent)
+      .function(
+          "paintCauses", +[](const Verification& v, bool fromIdeal) {
+            const Judgement& found = v.judgement();
+            return toJs(
+                paintCauses(fromIdeal ? found.idealCauses : found.exact.causes, found.ideal.image));
+          });
+
+  class_<Experiments>("Experiments")
+      .constructor(+[](const Scene& scene, int tick) {
+        return Experiments(scene.freeze(tick), scene.tolerances.declared.value_or(DisplayLimits{}));
+      })
+      .function("addDevice", addDevice)
+      .function("report", experiments::writeExperiments)
+      .function("pictures", picturesOf);
+}
+
+}  // namespace rp::wasm

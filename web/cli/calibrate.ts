@@ -1,0 +1,33 @@
+import { json } from '../report/files.ts';
+import type { CalibrateReport, DeviceReport, ReportHead, Verdict } from '../report/types.ts';
+import { adapterKind, adapterName, profileFields } from '../report/words.ts';
+import { type DriverOptions, withDriver } from './driver.ts';
+import { complain, print, progress, textTable } from './output.ts';
+
+export function deviceHeading(
+  { api, adapter }: DeviceReport,
+  { stack, browser }: ReportHead,
+): string {
+  return `${api} on ${stack} (${browser?.name} ${browser?.version}): ${adapterName(adapter)}, ${adapterKind(adapter)}`;
+}
+
+export function calibrateCommand(options: DriverOptions & { json?: boolean }): Promise<Verdict> {
+  return withDriver(options, async ({ devices, head, notes }) => {
+    for (const note of notes) progress(`note: ${note}`);
+    if (options.json) {
+      const report: CalibrateReport = {
+        ...head,
+        profiles: devices.map(({ profile, adapter }) => ({ ...profile, adapter })),
+      };
+      process.stdout.write(json(report));
+    } else {
+      for (const device of devices) {
+        print(deviceHeading(device, head));
+        print(`${textTable(profileFields(device.profile).map((field) => ['', ...field]))}\n`);
+      }
+    }
+    const unfit = devices.filter(({ profile }) => !profile.fits);
+    for (const { api } of unfit) complain(`the ${api} device fits no profile`);
+    return unfit.length === 0 ? 'pass' : 'error';
+  });
+}

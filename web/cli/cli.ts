@@ -1,0 +1,139 @@
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { version } from '../../package.json';
+import { withCore } from '../core/core.ts';
+import { isInputError, messageOf } from '../core/errors.ts';
+import { APIS, type Glossary, type Size } from '../core/types.ts';
+import { BUILT_IN_SCENES } from '../scene/built-in.ts';
+import { calibrateCommand } from './calibrate.ts';
+import { experimentsCommand } from './experiments.ts';
+import { complain, EXIT_STATUS, print, textTable } from './output.ts';
+import { renderCommand, VIEWS } from './render.ts';
+import { servePage } from './server.ts';
+import { STACK_CHOICES } from './stacks.ts';
+import { verifyCommand } from './verify.ts';
+
+const DEFAULT_PORT = 4173;
+
+function wholeNumber(least: number, most: number): (text: string) => number {
+  return (text) => {
+    const value = /^\+?\d+$/.test(text) ? Number(text) : Number.NaN;
+    if (value >= least && value <= most) return value;
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+  };
+}
+
+function pair(text: string, separator: string, example: string): [number, number] {
+  const match = new RegExp(`^(\\d{1,9}) *${separator} *(\\d{1,9})$`).exec(text);
+  if (!match) throw new InvalidArgumentError(`Write it like ${example}.`);
+  return [Number(match[1]), Number(match[2])];
+}
+
+function parseSize(text: string): Size {
+  const [width, height] = pair(text, '[xX×]', '640x480');
+  return { width, height };
+}
+
+function addFrameOptions(command: Command, ticks: string): Command {
+  return command
+    .option('--size <WxH>', "image size (default: the scene's own)", parseSize)
+    .option(
+      '--tick <N>',
+      `tick of the spring clock (default: ${ticks})`,
+      wholeNumber(0, 2 ** 31 - 1),
+    );
+}
+
+function addBrowserOptions(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--api <A>', 'one API (default: all that the stack offers)').choices(APIS),
+    )
+    .addOption(
+      new Option('--stack <S>', 'browser and GPU stack').choices(STACK_CHOICES).default('auto'),
+    )
+    .option(
+      '--timeout <SECONDS>',
+      'limit for each step in the browser',
+      wholeNumber(1, 86_400),
+      300,
+    )
+    .option('--json', 'print the report, and nothing else, on standard output');
+}
+
+async function serve({ port }: { port?: number }): Promise<void> {
+  // Only a port that was asked for has to be that one.
+  const server = await servePage(port ?? DEFAULT_PORT).catch((error: unknown) => {
+    if (port !== undefined) throw error;
+    return servePage(0);
+  });
+  print(`rasterproof is at ${server.url} (Ctrl-C stops it)`);
+}
+
+function program(glossary: Glossary, finish: (outcome: keyof typeof EXIT_STATUS) => void): Command {
+  const root = new Command('rasterproof')
+    .description('Tells whether a GPU drew the right picture, and why any pixel differs.')
+    .version(version)
+    .exitOverride()
+    .addHelpText(
+      'afterAll',
+      `\nA SCENE is a .json scene, a CGPROJECT33 text, a .gltf, .glb or .obj model, or a built-in name:
+  ${[...BUILT_IN_SCENES.keys()].join(', ')}
+
+Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 could not run.`,
+    );
+
+  root
+    .command('serve')
+    .description('serve the page on this machine')
+    .option('--port <N>', `port (default: ${DEFAULT_PORT}, or a free one)`, wholeNumber(0, 65_535))
+    .action(serve);
+
+  const faults = glossary.faults.map(({ name, unit }) => ['', name, unit && `AMOUNT: ${unit}`]);
+  addBrowserOptions(addFrameOptions(root.command('verify'), 'all that the scene lists'))
+    .description('draw scenes on the GPU and judge every pixel')
+    .argument('[SCENE...]', 'scenes (default: the built-in suite)')
+    .option('--fault <F[=AMOUNT]>', "plant a fault in the GPU's side, which must then fail")
+    .option(
+      '--pixel <X,Y>',
+      'explain this pixel; may be repeated',
+      (text, pixels: [number, number][] = []) => [...pixels, pair(text, ',', '64,48')],
+    )
+    .option('--out <DIR>', 'write report.json, report.html, junit.xml and images')
+    .option('--save-buffers', "also write both sides' full buffers as .npy files")
+    .addHelpText('after', `\nFaults:\n${textTable(faults)}`)
+    .action(async (scenes, options) => finish(await verifyCommand(scenes, options)));
+
+  addFrameOptions(root.command('render'), "the scene's first")
+    .description('write reference buffers; needs no browser')
+    .argument('<SCENE>')
+    .addOption(new Option('--view <VIEW>', 'renderer').choices(VIEWS).default('raster'))
+    .requiredOption('--out <DIR>', 'write color.npy, position.npy and image.png')
+    .action(renderCommand);
+
+  addBrowserOptions(root.command('calibrate'))
+    .description("measure the device's profile")
+    .action(async (options) => finish(await calibrateCommand(options)));
+
+  addBrowserOptions(addFrameOptions(root.command('experiments'), "the scene's first"))
+    .description('change one variable of the rasterizer at a time, and measure the effect')
+    .argument('[SCENE]', 'scene', 'perspective')
+    .option('--cpu', 'leave out the pairs that need a browser')
+    .option('--out <DIR>', 'write JSON, CSV, images, plots and a page')
+    .action(async (scene, options) => finish(await experimentsCommand(scene, options)));
+
+  return root;
+}
+
+try {
+  const glossary: Glossary = await withCore((core) => JSON.parse(core.glossary()));
+  await program(glossary, (outcome) => {
+    process.exitCode = EXIT_STATUS[outcome];
+  }).parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : EXIT_STATUS.usage;
+  } else {
+    complain(messageOf(error));
+    process.exitCode = isInputError(error) ? EXIT_STATUS.usage : EXIT_STATUS.error;
+  }
+}

@@ -1,0 +1,54 @@
+import { withCore } from '../core/core.ts';
+import type { Buffers, Size } from '../core/types.ts';
+import { json, npy, png } from '../report/files.ts';
+import { REPORT_FORMAT_VERSION } from '../report/types.ts';
+import { count } from '../report/words.ts';
+import { OutFolder, print, progress } from './output.ts';
+import { subjectOf, withScene } from './scenes.ts';
+
+export const VIEWS = ['raster', 'ray', 'shadow'] as const;
+
+export interface RenderOptions {
+  view: (typeof VIEWS)[number];
+  size?: Size;
+  tick?: number;
+  out: string;
+}
+
+export function renderCommand(
+  name: string,
+  { view, size, tick: asked, out }: RenderOptions,
+): Promise<void> {
+  return withScene(name, size, (loaded) =>
+    withCore((_, own) => {
+      const { scene, summary } = loaded;
+      const folder = new OutFolder(out);
+      const tick = asked ?? summary.ticks[0] ?? 0;
+      const image = own(
+        view === 'raster'
+          ? scene.rasterize(tick, '{"api":"webgpu"}')
+          : scene.trace(tick, 'webgpu', view === 'shadow'),
+      );
+      const buffers: Buffers = image.buffers();
+      folder.write('color.npy', npy(buffers, buffers.color));
+      folder.write('position.npy', npy(buffers, buffers.position));
+      folder.write('image.png', png(image.paint('color', image)));
+      folder.write(
+        'render.json',
+        json({
+          formatVersion: REPORT_FORMAT_VERSION,
+          ...subjectOf(loaded, tick),
+          view,
+          origin: summary.origin,
+        }),
+      );
+
+      for (const note of summary.notes) progress(`note: ${note}`);
+      print(
+        `${name}: ${count(summary.triangles)} triangles, ${view} view, tick ${tick}, ${summary.width}x${summary.height}, written to ${out}`,
+      );
+      if (summary.origin.some(Boolean))
+        print(`Positions are relative to the origin ${summary.origin.join(', ')}.`);
+    }),
+  );
+}

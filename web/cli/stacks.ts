@@ -1,0 +1,163 @@
+// How to start each GPU stack.
+
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import type { Readable } from 'node:stream';
+import type { Browser, LaunchOptions } from 'playwright-core';
+import { messageOf } from '../core/errors.ts';
+import type { Api } from '../core/types.ts';
+import { type BrowserName, findBrowser, settingOf } from '../tools/find-browser.js';
+import { findOnPath } from '../tools/shell.js';
+
+export const STACK_CHOICES = ['auto', 'swiftshader', 'llvmpipe', 'firefox'] as const;
+export type StackChoice = (typeof STACK_CHOICES)[number];
+/** `hardware` is what `auto` tries first. */
+export type StackName = Exclude<StackChoice, 'auto'> | 'hardware';
+
+interface Stack {
+  browser: BrowserName;
+  apis: Api[];
+  options: LaunchOptions;
+  /** What its adapters must call themselves, since a browser falls back without saying so. */
+  adapterName?: RegExp;
+}
+
+const CHROMIUM_FLAGS = [
+  '--enable-unsafe-webgpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+const LINUX = process.platform === 'linux';
+
+export const STACKS: Record<StackName, Stack> = {
+  hardware: {
+    browser: 'chromium',
+    apis: ['webgpu', 'webgl2'],
+    options: {
+      args: [
+        ...CHROMIUM_FLAGS,
+        '--enable-gpu',
+        '--ignore-gpu-blocklist',
+        ...(LINUX
+          ? ['--use-angle=vulkan', '--enable-features=Vulkan', '--disable-vulkan-surface']
+          : []),
+      ],
+    },
+  },
+  swiftshader: {
+    browser: 'chromium',
+    apis: ['webgpu', 'webgl2'],
+    adapterName: /swiftshader/i,
+    options: {
+      args: [
+        ...CHROMIUM_FLAGS,
+        '--use-webgpu-adapter=swiftshader',
+        '--use-angle=swiftshader',
+        '--enable-features=Vulkan',
+        '--use-vulkan=swiftshader',
+        '--enable-unsafe-swiftshader',
+      ],
+    },
+  },
+  // Chromium's WebGPU is still SwiftShader here, so it is not offered.
+  llvmpipe: {
+    browser: 'chromium',
+    apis: ['webgl2'],
+    adapterName: /llvmpipe/i,
+    options: {
+      args: [
+        ...CHROMIUM_FLAGS,
+        '--use-gl=angle',
+        '--use-angle=gl-egl',
+        '--ignore-gpu-blocklist',
+        '--enable-gpu',
+      ],
+      env: { EGL_PLATFORM: 'surfaceless', LIBGL_ALWAYS_SOFTWARE: '1' },
+    },
+  },
+  // Headless Firefox has no WebGL2 on Linux.
+  firefox: {
+    browser: 'firefox',
+    apis: ['webgpu', 'webgl2'],
+    options: {
+      channel: 'moz-firefox',
+      headless: !LINUX,
+      firefoxUserPrefs: {
+        'dom.webgpu.enabled': true,
+        'gfx.webgpu.ignore-blocklist': true,
+        'webgl.force-enabled': true,
+        'webgl.sanitize-unmasked-renderer': false,
+      },
+    },
+  },
+};
+
+/** False only where there is certainly no GPU, which spares `auto` one start of the browser. */
+export function mayHaveHardware(): boolean {
+  return !LINUX || ['/dev/dri', '/dev/nvidia0', '/dev/dxg'].some((device) => existsSync(device));
+}
+
+interface Display {
+  name: string;
+  close(): void;
+}
+
+async function startVirtualDisplay(): Promise<Display> {
+  const program = findOnPath('Xvfb');
+  if (!program) throw new Error('Firefox needs a display: install Xvfb, or set DISPLAY');
+  const server = spawn(
+    program,
+    ['-displayfd', '3', '-nolisten', 'tcp', '-screen', '0', '1600x1200x24'],
+    {
+      stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
+    },
+  );
+  const close = (): void => {
+    process.off('exit', close);
+    server.kill();
+  };
+  process.on('exit', close);
+  const [number] = await Promise.race([
+    once(server.stdio[3] as Readable, 'data'),
+    once(server, 'exit').then(() => []),
+  ]);
+  if (!number) throw new Error('Xvfb did not start');
+  return { name: `:${String(number).trim()}`, close };
+}
+
+export async function launchStack(name: StackName): Promise<Browser> {
+  const stack = STACKS[name];
+  const playwright = await import('playwright-core');
+  const type = playwright[stack.browser];
+  const executablePath =
+    findBrowser(stack.browser) ?? (stack.browser === 'chromium' ? type.executablePath() : '');
+  if (!existsSync(executablePath)) {
+    const setting = settingOf(stack.browser);
+    throw new Error(
+      process.env[setting]
+        ? `no browser: ${setting} names ${executablePath}, which does not exist`
+        : `no browser: install ${stack.browser}, or set ${setting} to its path`,
+    );
+  }
+
+  const needsDisplay =
+    stack.options.headless === false && (findOnPath('Xvfb') || !process.env.DISPLAY);
+  const display = needsDisplay ? await startVirtualDisplay() : undefined;
+  const env = {
+    ...process.env,
+    ...stack.options.env,
+    ...(display && { DISPLAY: display.name, WAYLAND_DISPLAY: '' }),
+  };
+  try {
+    const browser = await type.launch({ ...stack.options, executablePath, env, timeout: 60_000 });
+    browser.on('disconnected', () => display?.close());
+    return browser;
+  } catch (error) {
+    display?.close();
+    throw new Error(`${stack.browser} did not start: ${messageOf(error).split('\n')[0]}`);
+  }
+}

@@ -1,0 +1,202 @@
+import { withCore } from '../core/core.ts';
+import { InputError, isInputError, messageOf } from '../core/errors.ts';
+import type { Fault, Size } from '../core/types.ts';
+import { json, slug } from '../report/files.ts';
+import { junit } from '../report/junit.ts';
+import {
+  type DeviceReport,
+  type JudgedRun,
+  overallVerdict,
+  type PictureName,
+  type Run,
+  type RunSubject,
+  type Verdict,
+  type VerifyReport,
+} from '../report/types.ts';
+import { type RunPngs, verifyHtml } from '../report/verify-html.ts';
+import { runTitle } from '../report/words.ts';
+import { BUILT_IN_SCENES } from '../scene/built-in.ts';
+import { baseNameOf } from '../scene/files.ts';
+import { Driver, type DriverOptions, NO_BROWSER, RunnerError } from './driver.ts';
+import { complain, OutFolder, print, progress } from './output.ts';
+import { type NamedScene, subjectOf, withScene } from './scenes.ts';
+import { verifyText } from './verify-text.ts';
+
+export interface VerifyOptions extends DriverOptions {
+  size?: Size;
+  tick?: number;
+  fault?: string;
+  pixel?: [number, number][];
+  out?: string;
+  saveBuffers?: boolean;
+  json?: boolean;
+}
+
+/** Runs scenes one after another. Whatever goes wrong with one, the others still get their results. */
+class Suite {
+  readonly runs: Run[] = [];
+  readonly pngs = new Map<Run, RunPngs>();
+  readonly notes = new Set<string>();
+  readonly badInput: string[] = [];
+  head = NO_BROWSER;
+  private driver: Promise<Driver> | undefined;
+
+  constructor(
+    private readonly options: VerifyOptions,
+    private readonly folder: OutFolder | undefined,
+  ) {}
+
+  /** `mayHideFault` lets a scene in which the fault cannot show be passed over. */
+  async verifyScene(name: string, mayHideFault: boolean): Promise<void> {
+    try {
+      await withScene(name, this.options.size, (loaded) => this.verifyLoaded(loaded));
+    } catch (error) {
+      if (mayHideFault && error instanceof RunnerError && error.failure === 'cannot-show') {
+        this.notes.add(`Passed over ${error.message}.`);
+        return;
+      }
+      if (isInputError(error)) this.badInput.push(error.message);
+      this.runs.push({ scene: name, verdict: 'error', reason: messageOf(error) });
+    }
+  }
+
+  async close(): Promise<void> {
+    const driver = await this.driver?.catch(() => undefined);
+    this.driver = undefined;
+    await driver?.close();
+  }
+
+  /** A browser that died is replaced. One that never started is not tried again. */
+  private async driverWith({ source }: NamedScene): Promise<Driver> {
+    if ((await this.driver)?.usable === false) await this.close();
+    this.driver ??= Driver.start(this.options);
+    const driver = await this.driver;
+    this.head = driver.head;
+    for (const note of driver.notes) this.notes.add(note);
+    await driver.load(source, this.options.size);
+    return driver;
+  }
+
+  private async verifyLoaded(loaded: NamedScene): Promise<void> {
+    const { fault, pixel = [] } = this.options;
+    const { width, height } = loaded.summary;
+    const outside = pixel.find(([x, y]) => x >= width || y >= height);
+    if (outside)
+      throw new InputError(
+        `${loaded.name}: pixel ${outside} is outside the ${width}x${height} image`,
+      );
+    const ticks = this.options.tick === undefined ? loaded.summary.ticks : [this.options.tick];
+    const faults = await withCore((core) =>
+      ticks.map((tick): Fault | null => {
+        core.checkTick(tick);
+        return fault === undefined ? null : loaded.scene.readFault(fault, tick);
+      }),
+    );
+
+    let driver = await this.driverWith(loaded);
+    const hidden: string[] = [];
+    const before = this.runs.length;
+    for (const [index, tick] of ticks.entries()) {
+      for (const device of driver.devices) {
+        const subject = { ...subjectOf(loaded, tick), ...device };
+        try {
+          if (!driver.usable) driver = await this.driverWith(loaded);
+          this.record(await this.verifyRun(driver, subject, faults[index] ?? null));
+        } catch (error) {
+          if (error instanceof RunnerError && error.failure === 'cannot-show')
+            hidden.push(error.message);
+          else this.record({ ...subject, verdict: 'error', reason: messageOf(error) });
+        }
+      }
+    }
+    if (hidden.length === 0) return;
+    if (this.runs.length === before)
+      throw new RunnerError('cannot-show', `${loaded.name}: ${hidden[0]}`);
+    this.notes.add(
+      `Passed over ${hidden.length} runs of ${loaded.name} in which the fault cannot show.`,
+    );
+  }
+
+  private async verifyRun(
+    driver: Driver,
+    subject: RunSubject & DeviceReport,
+    plantedFault: Fault | null,
+  ): Promise<JudgedRun> {
+    const { fault, pixel = [], saveBuffers = false } = this.options;
+    const { api, tick, scene } = subject;
+    const { judged, pixels, files } = await driver.run('verify', {
+      api,
+      tick,
+      fault,
+      pixels: pixel,
+      pictures: this.folder !== undefined,
+      buffers: saveBuffers,
+    });
+
+    const run: JudgedRun = { ...subject, ...judged, plantedFault, pixels };
+    const runFolder = `runs/${this.runs.length + 1}-${slug(baseNameOf(scene))}-tick${tick}-${api}`;
+    const pngs: RunPngs = {};
+    for (const file of files) {
+      const bytes = driver.take(file);
+      const [name = '', extension] = file.split('.');
+      this.folder?.write(`${runFolder}/${file}`, bytes);
+      run.files = { ...run.files, [name]: `${runFolder}/${file}` };
+      if (extension === 'png') pngs[name as PictureName] = bytes;
+    }
+    this.pngs.set(run, pngs);
+    return run;
+  }
+
+  private record(run: Run): void {
+    this.runs.push(run);
+    progress(`  ${runTitle(run)}: ${run.verdict}`);
+  }
+}
+
+export async function verifyCommand(
+  scenes: string[],
+  options: VerifyOptions,
+): Promise<Verdict | 'usage'> {
+  if (options.saveBuffers && options.out === undefined)
+    throw new InputError('--save-buffers needs --out');
+  const folder = options.out === undefined ? undefined : new OutFolder(options.out);
+  const suite = new Suite(options, folder);
+  try {
+    const builtIn = scenes.length === 0;
+    for (const name of builtIn ? BUILT_IN_SCENES.keys() : scenes)
+      await suite.verifyScene(name, builtIn);
+  } finally {
+    await suite.close();
+  }
+  const { runs, badInput } = suite;
+  if (runs.length === 0)
+    throw new InputError(`the fault ${options.fault} cannot show in any built-in scene`);
+
+  // Even a run that got nowhere writes its reports, so that no earlier pass is left standing.
+  const { formatVersion, ...ranOn } = suite.head;
+  const report: VerifyReport = {
+    formatVersion,
+    verdict: overallVerdict(runs),
+    ...ranOn,
+    notes: [...suite.notes],
+    runs,
+  };
+  if (folder) {
+    folder.write('report.json', json(report));
+    folder.write('junit.xml', junit(report));
+    folder.write(
+      'report.html',
+      verifyHtml(report, suite.pngs, await withCore((core) => JSON.parse(core.glossary()))),
+    );
+  }
+
+  const anyStarted = runs.some(({ api }) => api !== undefined);
+  if (options.json) process.stdout.write(json(report));
+  else if (anyStarted) print(verifyText(report, options.pixel !== undefined));
+  for (const reason of new Set(
+    runs.filter(({ verdict }) => verdict === 'error').map((run) => run.reason),
+  )) {
+    complain(reason);
+  }
+  return badInput.length > 0 ? 'usage' : report.verdict;
+}

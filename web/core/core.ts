@@ -1,0 +1,55 @@
+// The one door to the C++ core.
+
+import createModule, { type MainModule } from '../../build/wasm/rasterproof-core.js';
+import { InputError } from './errors.ts';
+
+export type * from '../../build/wasm/rasterproof-core.js';
+export type Core = MainModule;
+
+/** Something in WASM memory, which is not garbage collected. */
+export interface Handle {
+  delete(): void;
+}
+
+/** Has a handle deleted when the surrounding `withCore` ends. */
+export type Own = <T extends Handle>(handle: T | null) => T;
+
+let loading: Promise<Core> | undefined;
+
+/**
+ * Runs `work` with the core, and turns a C++ exception from it into an Error. Every call into the
+ * core belongs inside one of these.
+ */
+export async function withCore<T>(work: (core: Core, own: Own) => T | Promise<T>): Promise<T> {
+  loading ??= createModule();
+  const core = await loading;
+  const stack: number = core.stackSave();
+  const owned: Handle[] = [];
+  try {
+    return await work(core, (handle) => {
+      const value = present(handle);
+      owned.push(value);
+      return value;
+    });
+  } catch (error) {
+    if (error instanceof Error) throw error;
+    throw fromException(core, error);
+  } finally {
+    // An exception leaves WASM without unwinding its stack pointer.
+    core.stackRestore(stack);
+    for (const handle of owned.reverse()) handle.delete();
+  }
+}
+
+/** Embind types every pointer as nullable, but the core returns no null. */
+export function present<T>(handle: T | null): T {
+  if (handle === null) throw new Error('the core returned no object');
+  return handle;
+}
+
+function fromException(core: Core, exception: unknown): Error {
+  const [type, message]: [string, string] = core.getExceptionMessage(exception);
+  core.decrementExceptionRefcount(exception);
+  if (type === 'rp::InputError') return new InputError(message);
+  return new Error(type === 'std::bad_alloc' ? 'out of memory' : `${type}: ${message}`);
+}

@@ -1,0 +1,229 @@
+import { type Buffers, FLOATS_PER_VERTEX, type Frame } from '../core/types.ts';
+import {
+  type AdapterReport,
+  ApiUnavailable,
+  type Backend,
+  type DrawPlan,
+  namesSoftware,
+} from './backend.ts';
+import { BYTES_PER_PIXEL, paddedRowPixels, unpackRows } from './readback.ts';
+import { Recent } from './recent.ts';
+import { glslFor } from './shaders.ts';
+import { MATERIAL_BYTES, packMaterials, packView } from './uniforms.ts';
+
+type Gl = WebGL2RenderingContext;
+type Defer = (release: () => void) => void;
+
+const VIEW_BINDING = 0;
+const MATERIAL_BINDING = 1;
+
+function describeAdapter(gl: Gl): AdapterReport {
+  const text = (name: GLenum | undefined): string => (name ? (gl.getParameter(name) ?? '') : '');
+  const unmasked = gl.getExtension('WEBGL_debug_renderer_info');
+  const renderer = text(gl.RENDERER);
+  const unmaskedRenderer = text(unmasked?.UNMASKED_RENDERER_WEBGL);
+  return {
+    software: namesSoftware(renderer, unmaskedRenderer),
+    vendor: text(gl.VENDOR),
+    renderer,
+    unmaskedVendor: text(unmasked?.UNMASKED_VENDOR_WEBGL),
+    unmaskedRenderer,
+    version: text(gl.VERSION),
+    shadingLanguageVersion: text(gl.SHADING_LANGUAGE_VERSION),
+    // What the driver claims. The profile holds what was measured.
+    claimedSubpixelBits: gl.getParameter(gl.SUBPIXEL_BITS),
+  };
+}
+
+function link(gl: Gl, vertex: string, fragment: string): WebGLProgram {
+  const program = gl.createProgram();
+  const logs: (string | null)[] = [];
+  for (const [stage, source] of [
+    [gl.VERTEX_SHADER, vertex],
+    [gl.FRAGMENT_SHADER, fragment],
+  ] as const) {
+    const shader = gl.createShader(stage);
+    if (!shader) break;
+    gl.shaderSource(shader, source);
+    gl.compileShader(shader);
+    gl.attachShader(program, shader);
+    logs.push(gl.getShaderInfoLog(shader));
+    gl.deleteShader(shader);
+  }
+  gl.linkProgram(program);
+  if (!gl.getProgramParameter(program, gl.LINK_STATUS)) {
+    throw new Error(
+      `the GLSL program did not link: ${[...logs, gl.getProgramInfoLog(program)].join(' ')}`,
+    );
+  }
+  gl.uniformBlockBinding(program, gl.getUniformBlockIndex(program, 'View'), VIEW_BINDING);
+  gl.uniformBlockBinding(program, gl.getUniformBlockIndex(program, 'Material'), MATERIAL_BINDING);
+  return program;
+}
+
+/** It takes the context's state for its own. */
+export class WebGl2Backend implements Backend {
+  readonly api = 'webgl2';
+  readonly adapter: AdapterReport;
+  private readonly programs: Recent<WebGLProgram>;
+
+  constructor(private readonly gl: Gl) {
+    if (!gl.getExtension('EXT_color_buffer_float')) {
+      throw new ApiUnavailable(
+        'WebGL2 lacks EXT_color_buffer_float, so it cannot draw to float targets',
+      );
+    }
+    this.adapter = describeAdapter(gl);
+    this.programs = new Recent(8, (program) => gl.deleteProgram(program));
+  }
+
+  static open(): WebGl2Backend {
+    const gl = new OffscreenCanvas(1, 1).getContext('webgl2', {
+      powerPreference: 'high-performance',
+    });
+    if (!gl) throw new ApiUnavailable('this browser has no WebGL2');
+    return new WebGl2Backend(gl);
+  }
+
+  get lost(): boolean {
+    return this.gl.isContextLost();
+  }
+
+  async draw(plan: DrawPlan): Promise<Buffers> {
+    const releases: (() => void)[] = [];
+    const defer: Defer = (release) => releases.push(release);
+    try {
+      this.bindTargets(plan.frame, defer);
+      this.drawScene(plan, defer);
+      const buffers = await this.readBack(plan, defer);
+      this.throwOnError();
+      return buffers;
+    } catch (error) {
+      throw this.lost ? new Error('the WebGL2 context was lost') : error;
+    } finally {
+      for (const release of releases) release();
+    }
+  }
+
+  destroy(): void {
+    this.gl.getExtension('WEBGL_lose_context')?.loseContext();
+  }
+
+  private throwOnError(): void {
+    const code = this.gl.getError();
+    if (code === this.gl.OUT_OF_MEMORY) throw new Error('WebGL2 ran out of memory');
+    if (code !== this.gl.NO_ERROR || this.lost)
+      throw new Error(`WebGL2 reported error 0x${code.toString(16)}`);
+  }
+
+  private bindNewBuffer(target: GLenum, defer: Defer): WebGLBuffer {
+    const buffer = this.gl.createBuffer();
+    defer(() => this.gl.deleteBuffer(buffer));
+    this.gl.bindBuffer(target, buffer);
+    return buffer;
+  }
+
+  private bindTargets({ width, height }: Frame, defer: Defer): void {
+    const { gl } = this;
+    const largest: number = gl.getParameter(gl.MAX_RENDERBUFFER_SIZE);
+    if (Math.max(width, height) > largest)
+      throw new Error(`this adapter draws at most ${largest} pixels a side`);
+
+    const framebuffer = gl.createFramebuffer();
+    defer(() => gl.deleteFramebuffer(framebuffer));
+    gl.bindFramebuffer(gl.FRAMEBUFFER, framebuffer);
+    for (const [attachment, format] of [
+      [gl.COLOR_ATTACHMENT0, gl.RGBA32F],
+      [gl.COLOR_ATTACHMENT1, gl.RGBA32F],
+      [gl.DEPTH_ATTACHMENT, gl.DEPTH_COMPONENT32F],
+    ] as const) {
+      const storage = gl.createRenderbuffer();
+      defer(() => gl.deleteRenderbuffer(storage));
+      gl.bindRenderbuffer(gl.RENDERBUFFER, storage);
+      gl.renderbufferStorage(gl.RENDERBUFFER, format, width, height);
+      gl.framebufferRenderbuffer(gl.FRAMEBUFFER, attachment, gl.RENDERBUFFER, storage);
+    }
+    gl.drawBuffers([gl.COLOR_ATTACHMENT0, gl.COLOR_ATTACHMENT1]);
+    gl.viewport(0, 0, width, height);
+    gl.clearBufferfv(gl.COLOR, 0, [0, 0, 0, 0]);
+    gl.clearBufferfv(gl.COLOR, 1, [0, 0, 0, 1]);
+    gl.clearBufferfv(gl.DEPTH, 0, [1]);
+  }
+
+  private drawScene(plan: DrawPlan, defer: Defer): void {
+    const { gl } = this;
+    const { frame } = plan;
+    const { vertex, fragment } = glslFor(plan);
+    gl.useProgram(this.programs.get(vertex + fragment, () => link(gl, vertex, fragment)));
+    gl.disable(gl.DITHER);
+    gl.enable(gl.DEPTH_TEST);
+    gl.depthFunc(plan.noDepthTest ? gl.ALWAYS : gl.LESS);
+    gl.frontFace(plan.clockwiseFront ? gl.CW : gl.CCW);
+
+    const upload = (target: GLenum, data: ArrayBufferView): WebGLBuffer => {
+      const buffer = this.bindNewBuffer(target, defer);
+      gl.bufferData(target, data, gl.STATIC_DRAW);
+      return buffer;
+    };
+    upload(gl.ELEMENT_ARRAY_BUFFER, frame.indices);
+    upload(gl.ARRAY_BUFFER, frame.vertices);
+    for (const location of [0, 1, 2]) {
+      gl.enableVertexAttribArray(location);
+      gl.vertexAttribPointer(location, 3, gl.FLOAT, false, 4 * FLOATS_PER_VERTEX, 12 * location);
+    }
+    gl.bindBufferBase(gl.UNIFORM_BUFFER, VIEW_BINDING, upload(gl.UNIFORM_BUFFER, packView(frame)));
+    const stride = Math.max(MATERIAL_BYTES, gl.getParameter(gl.UNIFORM_BUFFER_OFFSET_ALIGNMENT));
+    const materials = upload(gl.UNIFORM_BUFFER, packMaterials(frame.draws, stride));
+
+    frame.draws.forEach(({ cull, firstTriangle, triangleCount }, index) => {
+      if (cull === 'none') gl.disable(gl.CULL_FACE);
+      else gl.enable(gl.CULL_FACE);
+      gl.cullFace(cull === 'front' ? gl.FRONT : gl.BACK);
+      gl.bindBufferRange(
+        gl.UNIFORM_BUFFER,
+        MATERIAL_BINDING,
+        materials,
+        index * stride,
+        MATERIAL_BYTES,
+      );
+      gl.drawElements(gl.TRIANGLES, 3 * triangleCount, gl.UNSIGNED_INT, 12 * firstTriangle);
+    });
+  }
+
+  /** Through a pixel buffer and a fence, so that nothing waits for the GPU. */
+  private async readBack(plan: DrawPlan, defer: Defer): Promise<Buffers> {
+    const { gl } = this;
+    const { width, height } = plan.frame;
+    // Rows of floats need no padding here. That fault takes a buffer laid out for WebGPU.
+    const rowPixels = plan.readback?.ignorePadding ? paddedRowPixels(width) : width;
+    const bytes = rowPixels * height * BYTES_PER_PIXEL;
+    this.bindNewBuffer(gl.PIXEL_PACK_BUFFER, defer);
+    gl.bufferData(gl.PIXEL_PACK_BUFFER, 2 * bytes, gl.STREAM_READ);
+    gl.pixelStorei(gl.PACK_ROW_LENGTH, rowPixels === width ? 0 : rowPixels);
+    for (const index of [0, 1]) {
+      gl.readBuffer(gl.COLOR_ATTACHMENT0 + index);
+      gl.readPixels(0, 0, width, height, gl.RGBA, gl.FLOAT, index * bytes);
+    }
+
+    const fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+    if (!fence) throw new Error('WebGL2 gave no fence');
+    defer(() => gl.deleteSync(fence));
+    gl.flush();
+    while (gl.clientWaitSync(fence, 0, 0) === gl.TIMEOUT_EXPIRED) {
+      await new Promise((done) => setTimeout(done, 1));
+    }
+
+    const both = new Float32Array((2 * bytes) / Float32Array.BYTES_PER_ELEMENT);
+    gl.getBufferSubData(gl.PIXEL_PACK_BUFFER, 0, both);
+    const half = both.length / 2;
+    return unpackRows(
+      {
+        color: both.subarray(0, half),
+        position: both.subarray(half),
+        rowPixels,
+        bottomFirst: true,
+      },
+      plan,
+    );
+  }
+}

@@ -1,0 +1,231 @@
+import { type Buffers, type Draw, FLOATS_PER_VERTEX } from '../core/types.ts';
+import {
+  type AdapterReport,
+  ApiUnavailable,
+  type Backend,
+  type DrawPlan,
+  namesSoftware,
+} from './backend.ts';
+import { BYTES_PER_PIXEL, paddedRowPixels, unpackRows } from './readback.ts';
+import { Recent } from './recent.ts';
+import { wgslFor } from './shaders.ts';
+import { MATERIAL_BYTES, packMaterials, packView } from './uniforms.ts';
+
+const ERROR_FILTERS: GPUErrorFilter[] = ['validation', 'out-of-memory', 'internal'];
+
+/** The buffers and textures of one draw, to be destroyed together. */
+class Resources {
+  private readonly made: (GPUBuffer | GPUTexture)[] = [];
+
+  constructor(private readonly device: GPUDevice) {}
+
+  buffer(label: string, size: number, usage: GPUBufferUsageFlags): GPUBuffer {
+    const buffer = this.device.createBuffer({
+      label,
+      size,
+      usage: usage | GPUBufferUsage.COPY_DST,
+    });
+    this.made.push(buffer);
+    return buffer;
+  }
+
+  upload(label: string, data: ArrayBufferView<ArrayBuffer>, usage: GPUBufferUsageFlags): GPUBuffer {
+    const buffer = this.buffer(label, data.byteLength, usage);
+    this.device.queue.writeBuffer(buffer, 0, data);
+    return buffer;
+  }
+
+  target(label: string, size: GPUExtent3DStrict, format: GPUTextureFormat): GPUTexture {
+    const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC;
+    const texture = this.device.createTexture({ label, size, format, usage });
+    this.made.push(texture);
+    return texture;
+  }
+
+  destroy(): void {
+    for (const resource of this.made) resource.destroy();
+  }
+}
+
+function describeAdapter(info: GPUAdapterInfo): AdapterReport {
+  const { vendor, architecture, device, description, isFallbackAdapter } = info;
+  return {
+    software: isFallbackAdapter || namesSoftware(vendor, architecture, device, description),
+    vendor,
+    architecture,
+    device,
+    description,
+    isFallbackAdapter,
+    subgroupMinSize: info.subgroupMinSize ?? null,
+    subgroupMaxSize: info.subgroupMaxSize ?? null,
+  };
+}
+
+/** It touches no DOM, so it also runs in a worker or under Node. */
+export class WebGpuBackend implements Backend {
+  readonly api = 'webgpu';
+  readonly adapter: AdapterReport;
+  private loss: GPUDeviceLostInfo | undefined;
+  private readonly bindings: GPUBindGroupLayout;
+  private readonly pipelines = new Recent<GPURenderPipeline>(16);
+
+  constructor(private readonly device: GPUDevice) {
+    this.adapter = describeAdapter(device.adapterInfo);
+    void device.lost.then((info) => {
+      this.loss = info;
+    });
+    const visibility = GPUShaderStage.VERTEX | GPUShaderStage.FRAGMENT;
+    this.bindings = device.createBindGroupLayout({
+      label: 'view and material',
+      entries: [
+        { binding: 0, visibility, buffer: {} },
+        { binding: 1, visibility, buffer: { hasDynamicOffset: true } },
+      ],
+    });
+  }
+
+  static async open(gpu: GPU | undefined): Promise<WebGpuBackend> {
+    if (!gpu) throw new ApiUnavailable('this browser has no WebGPU');
+    const adapter = await gpu.requestAdapter({ powerPreference: 'high-performance' });
+    if (!adapter) throw new ApiUnavailable('WebGPU offers no adapter');
+    const requiredLimits = { maxBufferSize: adapter.limits.maxBufferSize };
+    return new WebGpuBackend(await adapter.requestDevice({ requiredLimits }));
+  }
+
+  get lost(): boolean {
+    return this.loss !== undefined;
+  }
+
+  async draw(plan: DrawPlan): Promise<Buffers> {
+    const resources = new Resources(this.device);
+    try {
+      const [color, position] = await this.checked(() => this.submit(plan, resources));
+      await Promise.all([color.mapAsync(GPUMapMode.READ), position.mapAsync(GPUMapMode.READ)]);
+      const rows = {
+        color: new Float32Array(color.getMappedRange()),
+        position: new Float32Array(position.getMappedRange()),
+        rowPixels: paddedRowPixels(plan.frame.width),
+        bottomFirst: false,
+      };
+      return unpackRows(rows, plan);
+    } catch (error) {
+      // A lost device reports no errors of its own. It only fails to map.
+      await Promise.race([this.device.lost, new Promise((done) => setTimeout(done, 50))]);
+      throw this.loss
+        ? new Error(`the WebGPU device was lost: ${this.loss.message || this.loss.reason}`)
+        : error;
+    } finally {
+      resources.destroy();
+    }
+  }
+
+  destroy(): void {
+    this.device.destroy();
+  }
+
+  private async checked<T>(work: () => T): Promise<T> {
+    for (const filter of ERROR_FILTERS) this.device.pushErrorScope(filter);
+    let result: T;
+    let errors: (GPUError | null)[];
+    try {
+      result = work();
+    } finally {
+      errors = await Promise.all(ERROR_FILTERS.map(() => this.device.popErrorScope()));
+    }
+    const error = errors.find((found) => found !== null);
+    if (error) throw new Error(`WebGPU reported an error: ${error.message}`);
+    return result;
+  }
+
+  /** Draws, and copies each attachment into a buffer that can be mapped. */
+  private submit(plan: DrawPlan, resources: Resources): [GPUBuffer, GPUBuffer] {
+    const { width, height } = plan.frame;
+    const color = resources.target('colour and id', [width, height], 'rgba32float');
+    const position = resources.target('position and depth', [width, height], 'rgba32float');
+    const depth = resources.target('depth', [width, height], 'depth32float');
+
+    const encoder = this.device.createCommandEncoder({ label: 'frame' });
+    const pass = encoder.beginRenderPass({
+      colorAttachments: [
+        { view: color.createView(), clearValue: [0, 0, 0, 0], loadOp: 'clear', storeOp: 'store' },
+        {
+          view: position.createView(),
+          clearValue: [0, 0, 0, 1],
+          loadOp: 'clear',
+          storeOp: 'store',
+        },
+      ],
+      depthStencilAttachment: {
+        view: depth.createView(),
+        depthClearValue: 1,
+        depthLoadOp: 'clear',
+        depthStoreOp: 'discard',
+      },
+    });
+    this.recordDraws(pass, plan, resources);
+    pass.end();
+
+    const bytesPerRow = paddedRowPixels(width) * BYTES_PER_PIXEL;
+    const copy = (texture: GPUTexture): GPUBuffer => {
+      const buffer = resources.buffer('readback', bytesPerRow * height, GPUBufferUsage.MAP_READ);
+      encoder.copyTextureToBuffer({ texture }, { buffer, bytesPerRow }, [width, height]);
+      return buffer;
+    };
+    const copies: [GPUBuffer, GPUBuffer] = [copy(color), copy(position)];
+    this.device.queue.submit([encoder.finish()]);
+    return copies;
+  }
+
+  private recordDraws(pass: GPURenderPassEncoder, plan: DrawPlan, resources: Resources): void {
+    const { frame } = plan;
+    const stride = Math.max(MATERIAL_BYTES, this.device.limits.minUniformBufferOffsetAlignment);
+    const view = resources.upload('view', packView(frame), GPUBufferUsage.UNIFORM);
+    const materials = resources.upload(
+      'materials',
+      packMaterials(frame.draws, stride),
+      GPUBufferUsage.UNIFORM,
+    );
+    const group = this.device.createBindGroup({
+      layout: this.bindings,
+      entries: [
+        { binding: 0, resource: { buffer: view } },
+        { binding: 1, resource: { buffer: materials, size: MATERIAL_BYTES } },
+      ],
+    });
+    pass.setVertexBuffer(0, resources.upload('vertices', frame.vertices, GPUBufferUsage.VERTEX));
+    pass.setIndexBuffer(resources.upload('indices', frame.indices, GPUBufferUsage.INDEX), 'uint32');
+
+    let cull: Draw['cull'] | undefined;
+    frame.draws.forEach((draw, index) => {
+      if (draw.triangleCount === 0) return;
+      if (draw.cull !== cull) pass.setPipeline(this.pipelineFor(plan, draw.cull));
+      cull = draw.cull;
+      pass.setBindGroup(0, group, [index * stride]);
+      pass.drawIndexed(3 * draw.triangleCount, 1, 3 * draw.firstTriangle);
+    });
+  }
+
+  private pipelineFor(plan: DrawPlan, cullMode: GPUCullMode): GPURenderPipeline {
+    const code = wgslFor(plan);
+    const frontFace = plan.clockwiseFront ? 'cw' : 'ccw';
+    const depthCompare = plan.noDepthTest ? 'always' : 'less';
+    return this.pipelines.get([cullMode, frontFace, depthCompare, code].join(), () => {
+      const module = this.device.createShaderModule({ label: 'scene.wgsl', code });
+      const attributes = [0, 1, 2].map(
+        (shaderLocation): GPUVertexAttribute => ({
+          shaderLocation,
+          offset: 12 * shaderLocation,
+          format: 'float32x3',
+        }),
+      );
+      return this.device.createRenderPipeline({
+        label: 'scene',
+        layout: this.device.createPipelineLayout({ bindGroupLayouts: [this.bindings] }),
+        vertex: { module, buffers: [{ arrayStride: 4 * FLOATS_PER_VERTEX, attributes }] },
+        fragment: { module, targets: [{ format: 'rgba32float' }, { format: 'rgba32float' }] },
+        primitive: { cullMode, frontFace },
+        depthStencil: { format: 'depth32float', depthWriteEnabled: true, depthCompare },
+      });
+    });
+  }
+}

@@ -1,0 +1,23 @@
+import { type Markup, html as xml } from './markup.ts';
+import { isJudged, type Run, type VerifyReport } from './types.ts';
+import { findingSentence, runTitle } from './words.ts';
+
+function testCase(run: Run): Markup {
+  const details = isJudged(run) ? run.diagnosis.map(findingSentence).join('\n') : '';
+  return xml`    <testcase classname="${run.scene}" name="${runTitle(run)}">${[
+    run.verdict === 'fail' && xml`<failure message="${run.reason}">${details}</failure>`,
+    run.verdict === 'error' && xml`<error message="${run.reason}"/>`,
+  ]}</testcase>\n`;
+}
+
+export function junit({ runs, stack }: VerifyReport): string {
+  const withVerdict = (wanted: string): number =>
+    runs.filter(({ verdict }) => verdict === wanted).length;
+  const totals = xml`tests="${runs.length}" failures="${withVerdict('fail')}" errors="${withVerdict('error')}"`;
+  return xml`<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="rasterproof" ${totals}>
+  <testsuite name="rasterproof on ${stack ?? 'no stack'}" ${totals}>
+${runs.map(testCase)}  </testsuite>
+</testsuites>
+`.text;
+}

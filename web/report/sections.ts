@@ -1,0 +1,166 @@
+// The parts of a run's write-up, which report.html and the page both show.
+
+import type { Glossary } from '../core/types.ts';
+import { type Content, html, type Markup, table } from './markup.ts';
+import type {
+  DeviceReport,
+  GateVerdict,
+  Judged,
+  PixelReport,
+  PixelValue,
+  Reading,
+} from './types.ts';
+import { adapterKind, controlState, count, figure, findingExtent, profileFields } from './words.ts';
+
+const MARKS: Record<GateVerdict, string> = {
+  pass: '✓',
+  fail: '✕',
+  error: '!',
+  'not-applicable': '–',
+};
+
+export function badge(verdict: GateVerdict): Markup {
+  return html`<span class="badge ${verdict}"><span aria-hidden="true">${MARKS[verdict]} </span>${verdict.replace('-', ' ')}</span>`;
+}
+
+export function swatch(glossary: Glossary, cause: string): Markup {
+  const rgb = glossary.causes.find(({ name }) => name === cause)?.rgba.slice(0, 3);
+  return html`<span class="cause"><span class="swatch" style="background:rgb(${rgb?.join(' ')})"></span>${cause}</span>`;
+}
+
+export function diagnosisList({ diagnosis, gates }: Judged): Content {
+  if (gates.exact.verdict === 'pass') return null;
+  if (diagnosis.length === 0)
+    return html`<p class="diagnosis">No known fault explains this failure.</p>`;
+  return html`<ol class="diagnosis">${diagnosis.map(
+    (
+      finding,
+    ) => html`<li><strong>${finding.fault}</strong> <span class="quiet">${findingExtent(finding)}</span>
+      <p>${finding.symptom} ${finding.fix}</p></li>`,
+  )}</ol>`;
+}
+
+export function gatesTable({ gates: { exact, interior, declared } }: Judged): Markup {
+  const name = (gate: string, decides: boolean): Markup =>
+    html`${gate} <span class="quiet">${decides ? 'decides' : 'shown only'}</span>`;
+  return table(
+    'Gates',
+    ['Gate', 'Verdict', 'Measured'],
+    [
+      [
+        name('exact', exact.decides),
+        badge(exact.verdict),
+        `${count(exact.unexplained)} unexplained, ${count(exact.idMismatches)} id mismatches, largest colour error ${figure(exact.maxColorError)}`,
+      ],
+      [
+        name('interior', interior.decides),
+        badge(interior.verdict),
+        `${count(interior.samples)} samples, ${count(interior.excluded)} excluded; largest errors: colour ${figure(interior.maxColorError)}, position ${figure(interior.maxPositionError)}, depth ${figure(interior.maxDepthError)}`,
+      ],
+      [
+        name('declared', declared.decides),
+        badge(declared.verdict),
+        `MAE ${figure(declared.mae)}, PSNR ${figure(declared.psnr)} dB, coverage difference ${figure(declared.coveragePerMille)}‰, ${count(declared.pixelsOver2)} pixels over 2 levels`,
+      ],
+    ],
+  );
+}
+
+export function causesTable(run: Judged, glossary: Glossary): Markup {
+  const fromPrediction: Record<string, number> = {
+    ...run.causes,
+    unexplained: run.gates.exact.unexplained,
+  };
+  const fromIdeal: Record<string, number> = {
+    ...run.idealCauses,
+    unexplained: run.idealUnexplained,
+  };
+  return table(
+    'Causes',
+    ['Cause', 'Against prediction', 'Against ideal'],
+    Object.entries(fromPrediction).map(([cause, pixels]) => [
+      swatch(glossary, cause),
+      count(pixels),
+      count(fromIdeal[cause] ?? 0),
+    ]),
+  );
+}
+
+export function controlsTable({ controls }: Judged): Markup {
+  return table(
+    'Negative controls',
+    ['Control', 'Amount', 'Result'],
+    controls.map((control) => [
+      control.fault,
+      control.applicable ? figure(control.amount) : '–',
+      controlState(control),
+    ]),
+  );
+}
+
+export function adapterFields({ adapter }: DeviceReport): [string, string][] {
+  const { software: _, ...given } = adapter;
+  const shown = Object.entries(given).map(([name, value]): [string, string] => [
+    name,
+    value === '' ? '(empty)' : String(value),
+  ]);
+  return [['kind', adapterKind(adapter)], ...shown];
+}
+
+export function deviceTables(device: DeviceReport): Markup {
+  return html`<div class="columns">
+    <div>${table('Measured profile', ['Measured', 'Value'], profileFields(device.profile))}</div>
+    <div>${table('Adapter', ['Adapter field', 'As given'], adapterFields(device))}</div>
+  </div>`;
+}
+
+export function pixelValuesTable(pixel: PixelReport): Markup {
+  const row = (
+    name: string,
+    pick: (value: Omit<PixelValue, 'id'>) => Reading | undefined,
+  ): Content[] => [
+    name,
+    ...[pixel.device, pixel.predicted].map((value) => figure(pick(value) ?? null, 8)),
+    figure(pick(pixel.bound) ?? null, 2),
+    figure(pick(pixel.ideal) ?? null, 8),
+  ];
+  return table(
+    'Values at the pixel',
+    ['Value', 'Device', 'Predicted', 'Bound', 'Ideal'],
+    [
+      ['id', pixel.device.id, pixel.predicted.id, 0, pixel.ideal.id],
+      ...['red', 'green', 'blue'].map((name, i) => row(name, (value) => value.color[i])),
+      ...['x', 'y', 'z'].map((name, i) => row(name, (value) => value.position[i])),
+      row('depth', (value) => value.depth),
+    ],
+  );
+}
+
+export function competitorsTable({ triangles }: PixelReport): Content {
+  if (triangles.length === 0) return html`<p class="quiet">No triangle is near this sample.</p>`;
+  return table(
+    'Competing triangles',
+    ['Triangle', 'Object', 'Edge distances, subpixels', 'Depth gap, ULP', 'Seen by'],
+    triangles.map((triangle) => [
+      triangle.triangle,
+      triangle.id,
+      triangle.edgeDistancesSubpixels.map((distance) => figure(distance)).join(', '),
+      triangle.depthGapUlp === null ? '–' : count(triangle.depthGapUlp),
+      [
+        triangle.givesDeviceValue && 'device',
+        triangle.predicted && 'prediction',
+        triangle.ideal && 'ideal',
+      ]
+        .filter(Boolean)
+        .join(', ') || '–',
+    ]),
+  );
+}
+
+export function pixelCauses(pixel: PixelReport, glossary: Glossary): Markup {
+  return html`<dl class="pixel-causes">
+    <dt>Against the prediction: ${swatch(glossary, pixel.cause)}</dt><dd>${pixel.explanation} ${pixel.change}</dd>
+    <dt>Against the ideal image: ${swatch(glossary, pixel.idealCause)}</dt>
+    ${pixel.idealCause === pixel.cause ? html`<dd>The same.</dd>` : html`<dd>${pixel.idealExplanation} ${pixel.idealChange}</dd>`}
+  </dl>`;
+}

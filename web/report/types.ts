@@ -1,0 +1,213 @@
+// The shapes of reports. docs/reports.md describes each key.
+
+import type { Api, Fault, Profile, Size, Vec3 } from '../core/types.ts';
+import type { AdapterReport } from '../gpu/backend.ts';
+
+export const REPORT_FORMAT_VERSION = 1;
+
+export type Verdict = 'pass' | 'fail' | 'error';
+export type GateVerdict = Verdict | 'not-applicable';
+export type PictureName = 'reference' | 'device' | 'difference' | 'causes' | 'ideal-causes';
+
+interface Gate {
+  verdict: GateVerdict;
+  decides: boolean;
+}
+
+interface LinearErrors {
+  idMismatches: number;
+  maxColorError: number;
+  maxPositionError: number;
+  maxDepthError: number;
+}
+
+export interface DisplayComparison {
+  verdict: GateVerdict;
+  mae: number;
+  psnr: number;
+  maxChannelDifference: number;
+  differingPixels: number;
+  pixelsOver2: number;
+  coverageDifference: number;
+  coveragePerMille: number;
+}
+
+export interface Finding {
+  fault: string;
+  pixels: number;
+  remaining: number;
+  tied: boolean;
+  symptom: string;
+  fix: string;
+  amount?: number;
+  unit?: string;
+  offsetPx?: [number, number];
+}
+
+export interface Control {
+  fault: string;
+  amount: number;
+  applicable: boolean;
+  rejected: boolean;
+}
+
+/** What the core says of one frame. */
+export interface Judged {
+  verdict: Verdict;
+  reason: string;
+  origin: Vec3;
+  foreground: number;
+  gates: {
+    exact: Gate & LinearErrors & { unexplained: number; nonFinite: number; movedVertices: number };
+    interior: Gate & LinearErrors & { samples: number; excluded: number; mse: number };
+    declared: Gate & DisplayComparison;
+  };
+  causes: Record<string, number>;
+  idealCauses: Record<string, number>;
+  idealUnexplained: number;
+  diagnosis: Finding[];
+  controls: Control[];
+  hashes: Record<'prediction' | 'ideal', { color: string; position: string }>;
+}
+
+/** A value that is not finite is written as text. */
+export type Reading = number | string;
+
+export interface PixelValue {
+  id: Reading;
+  color: Reading[];
+  position: Reading[];
+  depth: Reading;
+}
+
+export interface Competitor {
+  triangle: number;
+  id: number;
+  covers: boolean;
+  predicted: boolean;
+  ideal: boolean;
+  givesDeviceValue: boolean;
+  clipped: boolean;
+  edgeDistancesSubpixels: number[];
+  depth: Reading | null;
+  depthGapUlp: number | null;
+  snappedPx: [number, number][];
+  unsnappedPx: [number, number][];
+}
+
+export interface PixelReport {
+  x: number;
+  y: number;
+  cause: string;
+  explanation: string;
+  change: string;
+  idealCause: string;
+  idealExplanation: string;
+  idealChange: string;
+  device: PixelValue;
+  predicted: PixelValue;
+  ideal: PixelValue;
+  bound: Omit<PixelValue, 'id'>;
+  subpixelBits: number;
+  triangles: Competitor[];
+}
+
+export interface DeviceReport {
+  api: Api;
+  adapter: AdapterReport;
+  profile: Profile;
+}
+
+export interface RunSubject extends Size {
+  scene: string;
+  tick: number;
+  triangles: number;
+  notes: string[];
+}
+
+export type JudgedRun = RunSubject &
+  DeviceReport &
+  Judged & { plantedFault: Fault | null; pixels: PixelReport[]; files?: Record<string, string> };
+
+/** A run that did not get as far as a judgement. */
+export type BrokenRun = Partial<RunSubject & DeviceReport> & {
+  scene: string;
+  verdict: 'error';
+  reason: string;
+};
+
+export type Run = JudgedRun | BrokenRun;
+
+export interface BrowserReport {
+  name: string;
+  version: string;
+}
+
+export interface ReportHead {
+  formatVersion: number;
+  /** The stack that really ran, and its browser; null when none started. */
+  stack: string | null;
+  browser: BrowserReport | null;
+}
+
+export interface VerifyReport extends ReportHead {
+  verdict: Verdict;
+  notes: string[];
+  runs: Run[];
+}
+
+export interface CalibrateReport extends ReportHead {
+  profiles: (Profile & { adapter: AdapterReport })[];
+}
+
+export type Pair = DisplayComparison & { name: string };
+
+export interface ExperimentResults {
+  verdict: Verdict;
+  reason: string;
+  fillRule: {
+    rules: {
+      rule: string;
+      covered: number;
+      doubleCovered: number;
+      holes: number;
+      ownerChanges: number;
+      quadCoverCounts: number[];
+    }[];
+    pairs: Pair[];
+  };
+  subpixel: {
+    guaranteedBits: number;
+    steps: {
+      bits: number;
+      covered: number;
+      coverageDifference: number;
+      perMilleOfCovered: number;
+      ownerChanges: number;
+    }[];
+    pairs: Pair[];
+  };
+  interpolation: {
+    minW: number;
+    maxW: number;
+    meanNormalDegrees: number;
+    maxNormalDegrees: number;
+    allInFront: boolean;
+    pairs: Pair[];
+  };
+  numberFormat: { integerImageHash: string; pairs: Pair[] };
+}
+
+export interface ExperimentsReport extends ReportHead, RunSubject, ExperimentResults {
+  devices: DeviceReport[];
+}
+
+export function isJudged(run: Run): run is JudgedRun {
+  return 'gates' in run;
+}
+
+/** A failure outranks an error, because it is a finding. Without any run there is nothing to pass. */
+export function overallVerdict(runs: { verdict: Verdict }[]): Verdict {
+  if (runs.some(({ verdict }) => verdict === 'fail')) return 'fail';
+  return runs.length > 0 && runs.every(({ verdict }) => verdict === 'pass') ? 'pass' : 'error';
+}

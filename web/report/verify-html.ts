@@ -1,0 +1,101 @@
+import type { Glossary } from '../core/types.ts';
+import { htmlDocument, pngFigure, ranOn } from './document.ts';
+import { type Content, html, type Markup, table } from './markup.ts';
+import {
+  badge,
+  causesTable,
+  competitorsTable,
+  controlsTable,
+  deviceTables,
+  diagnosisList,
+  gatesTable,
+  pixelCauses,
+  pixelValuesTable,
+  swatch,
+} from './sections.ts';
+import {
+  isJudged,
+  type JudgedRun,
+  type PictureName,
+  type Run,
+  type VerifyReport,
+} from './types.ts';
+import { adapterKind, adapterName, count, profileLine, runTitle } from './words.ts';
+
+/** A run's pictures, as PNG files. */
+export type RunPngs = Partial<Record<PictureName, Uint8Array>>;
+
+const CAPTIONS: Record<PictureName, string> = {
+  reference: 'CPU prediction',
+  device: 'GPU',
+  difference: 'Difference × 1,000',
+  causes: 'Causes against the prediction',
+  'ideal-causes': 'Causes against the ideal image',
+};
+
+function notesList(notes: string[]): Content {
+  return (
+    notes.length > 0 && html`<ul class="notes">${notes.map((note) => html`<li>${note}</li>`)}</ul>`
+  );
+}
+
+function judgedDetails(run: JudgedRun, pngs: RunPngs, glossary: Glossary): Markup {
+  const figures = Object.entries(CAPTIONS).map(([name, caption]) => {
+    const png = pngs[name as PictureName];
+    return png && pngFigure(caption, png);
+  });
+  const origin = run.origin.some(Boolean) && ` Positions are relative to ${run.origin.join(', ')}.`;
+  return html`<p class="quiet">${count(run.triangles)} triangles at ${run.width}×${run.height} on
+      ${adapterName(run.adapter)} (${adapterKind(run.adapter)}): ${profileLine(run.profile)}.${origin}
+      ${run.plantedFault && `The fault ${run.plantedFault.name} was planted.`}</p>
+    ${diagnosisList(run)}${notesList(run.notes)}
+    <div class="figures">${figures}</div>
+    ${gatesTable(run)}
+    <div class="columns"><div>${causesTable(run, glossary)}</div><div>${controlsTable(run)}</div></div>
+    ${run.pixels.map(
+      (
+        pixel,
+      ) => html`<details><summary>Pixel ${pixel.x}, ${pixel.y}</summary>${pixelCauses(pixel, glossary)}
+        <div class="columns"><div>${pixelValuesTable(pixel)}</div><div>${competitorsTable(pixel)}</div></div></details>`,
+    )}
+    <details><summary>Adapter and profile</summary>${deviceTables(run)}</details>`;
+}
+
+function summaryRow(run: Run, index: number): Content[] {
+  const judged = isJudged(run) ? run : undefined;
+  return [
+    html`<a href="#run-${index + 1}">${runTitle(run)}</a>`,
+    badge(run.verdict),
+    judged ? count(judged.gates.exact.unexplained) : '–',
+    judged?.diagnosis[0]?.fault ?? '–',
+    run.adapter ? adapterKind(run.adapter) : '–',
+  ];
+}
+
+export function verifyHtml(
+  report: VerifyReport,
+  pngs: ReadonlyMap<Run, RunPngs>,
+  glossary: Glossary,
+): string {
+  const passed = report.runs.filter(({ verdict }) => verdict === 'pass').length;
+  return htmlDocument(
+    `rasterproof: ${report.verdict}`,
+    html`<h1>rasterproof ${badge(report.verdict)}</h1>
+    <p>${passed} of ${report.runs.length} runs pass. ${ranOn(report)}.</p>
+    ${notesList(report.notes)}
+    ${table('Runs', ['Run', 'Verdict', 'Unexplained', 'Diagnosis', 'Adapter'], report.runs.map(summaryRow))}
+    ${report.runs.map(
+      (run, index) => html`<section id="run-${index + 1}">
+        <h2>${runTitle(run)} ${badge(run.verdict)}</h2><p>${run.reason}</p>
+        ${isJudged(run) && judgedDetails(run, pngs.get(run) ?? {}, glossary)}
+      </section>`,
+    )}
+    <section><h2>What the causes mean</h2>
+      ${table(
+        'Causes',
+        [],
+        glossary.causes.map(({ name, meaning }) => [swatch(glossary, name), meaning]),
+      )}
+    </section>`,
+  );
+}

@@ -1,0 +1,146 @@
+// The page that the command line drives. Small values pass through the driver; files pass through
+// the server's exchange, which has no limit on their size.
+
+import { type Scene, withCore } from '../core/core.ts';
+import { InputError, isInputError, messageOf } from '../core/errors.ts';
+import type { Api, Buffers, Picture, Size } from '../core/types.ts';
+import { ApiUnavailable } from '../gpu/backend.ts';
+import { Devices } from '../pipeline/devices.ts';
+import { runExperiments } from '../pipeline/experiments.ts';
+import {
+  FaultCannotShow,
+  inspect,
+  judgedOf,
+  picturesOf,
+  verify,
+  worstPixels,
+} from '../pipeline/verify.ts';
+import { npy, png } from '../report/files.ts';
+import type { DeviceReport, ExperimentResults, Judged, PixelReport } from '../report/types.ts';
+import { loadScene } from '../scene/open.ts';
+
+/** The names of files that wait in the exchange. */
+type Sent = { files: string[] };
+
+export interface VerifyRequest {
+  api: Api;
+  tick: number;
+  fault?: string;
+  /** To inspect; the worst few when there are none. */
+  pixels: [number, number][];
+  pictures: boolean;
+  buffers: boolean;
+}
+
+export type Failure = 'input' | 'cannot-show' | 'unavailable' | 'other';
+export type Answer<T> = { value: T } | { failure: Failure; message: string };
+
+const WORST_PIXELS = 3;
+const exchange = new URLSearchParams(location.search).get('exchange');
+const devices = new Devices();
+let loaded: Scene | undefined;
+
+async function transfer(name: string, init?: RequestInit): Promise<Response> {
+  const response = await fetch(`${exchange}${encodeURIComponent(name)}`, init);
+  if (!response.ok) throw new Error(`could not exchange ${name}: status ${response.status}`);
+  return response;
+}
+
+async function send(files: string[], name: string, bytes: Uint8Array<ArrayBuffer>): Promise<void> {
+  await transfer(name, { method: 'PUT', body: new Blob([bytes]) });
+  files.push(name);
+}
+
+async function sendPictures(files: string[], pictures: Record<string, Picture>): Promise<void> {
+  for (const [name, picture] of Object.entries(pictures))
+    await send(files, `${name}.png`, png(picture));
+}
+
+function scene(): Scene {
+  if (!loaded) throw new InputError('no scene is loaded');
+  return loaded;
+}
+
+const commands = {
+  async open(api: Api): Promise<DeviceReport> {
+    const { backend, profile } = await devices.get(api);
+    return { api, adapter: backend.adapter, profile };
+  },
+
+  /** The exchange holds the files by their place in `paths`. */
+  async load({
+    entry,
+    paths,
+    size,
+  }: {
+    entry: string;
+    paths: string[];
+    size?: Size;
+  }): Promise<void> {
+    loaded?.delete();
+    loaded = undefined;
+    const files = new Map<string, Uint8Array<ArrayBuffer>>();
+    for (const [index, path] of paths.entries()) {
+      files.set(path, new Uint8Array(await (await transfer(String(index))).arrayBuffer()));
+    }
+    loaded = await loadScene(entry, (path) => files.get(path), size);
+  },
+
+  verify(request: VerifyRequest): Promise<Sent & { judged: Judged; pixels: PixelReport[] }> {
+    return withCore(async (_, own) => {
+      const verification = own(await verify(scene(), await devices.get(request.api), request));
+      const wanted =
+        request.pixels.length > 0 ? request.pixels : worstPixels(verification, WORST_PIXELS);
+      const files: string[] = [];
+      if (request.pictures) await sendPictures(files, await picturesOf(verification));
+      if (request.buffers) {
+        const sides = { reference: verification.predicted(), device: verification.device() };
+        for (const [side, image] of Object.entries(sides)) {
+          const buffers: Buffers = image?.buffers();
+          await send(files, `${side}-color.npy`, npy(buffers, buffers.color));
+          await send(files, `${side}-position.npy`, npy(buffers, buffers.position));
+        }
+      }
+      return {
+        judged: judgedOf(verification),
+        pixels: wanted.map(([x, y]) => inspect(verification, x, y)),
+        files,
+      };
+    });
+  },
+
+  async experiments(request: {
+    apis: Api[];
+    tick: number;
+    pictures: boolean;
+  }): Promise<Sent & { results: ExperimentResults }> {
+    const opened = [];
+    for (const api of request.apis) opened.push(await devices.get(api));
+    const { results, pictures } = await runExperiments(scene(), request.tick, opened);
+    const files: string[] = [];
+    if (request.pictures) await sendPictures(files, pictures);
+    return { results, files };
+  },
+};
+
+export type Commands = typeof commands;
+
+function failureOf(error: unknown): Failure {
+  if (error instanceof FaultCannotShow) return 'cannot-show';
+  if (error instanceof ApiUnavailable) return 'unavailable';
+  return isInputError(error) ? 'input' : 'other';
+}
+
+declare global {
+  interface Window {
+    runCommand(name: keyof Commands, argument: unknown): Promise<Answer<unknown>>;
+  }
+}
+
+window.runCommand = async (name, argument) => {
+  try {
+    return { value: await commands[name](argument as never) };
+  } catch (error) {
+    return { failure: failureOf(error), message: messageOf(error) };
+  }
+};

@@ -1,0 +1,32 @@
+/** The bytes of a file, by a path with forward slashes, or nothing if there is no such file. */
+export type ReadFile = (path: string) => Uint8Array<ArrayBuffer> | undefined;
+
+/** A scene's file with every file that it needs, in a form that can be sent to a worker. */
+export interface SceneFiles {
+  entry: string;
+  files: Map<string, Uint8Array<ArrayBuffer>>;
+}
+
+export const MAX_FILE_BYTES = 500_000_000;
+
+export function textOf(bytes: Uint8Array): string {
+  return new TextDecoder().decode(bytes);
+}
+
+export function extensionOf(path: string): string {
+  return /\.([^./]+)$/.exec(path)?.[1]?.toLowerCase() ?? '';
+}
+
+export function baseNameOf(path: string): string {
+  return path.split(/[/\\]/).at(-1) ?? path;
+}
+
+/** The path of the file that `from` refers to as `reference`, which may use backslashes. */
+export function resolvePath(from: string, reference: string): string {
+  const parts = reference.startsWith('/') ? [''] : from.split('/').slice(0, -1);
+  for (const part of reference.split(/[/\\]/)) {
+    if (part === '..' && parts.length > 0 && parts.at(-1) !== '..') parts.pop();
+    else if (part !== '.' && part !== '') parts.push(part);
+  }
+  return parts.join('/');
+}

@@ -1,0 +1,96 @@
+import { type Model, type Models, present, type Scene, withCore } from '../core/core.ts';
+import { InputError, inPlace } from '../core/errors.ts';
+import type { SceneSummary, Size } from '../core/types.ts';
+import { baseNameOf, extensionOf, type ReadFile, resolvePath, textOf } from './files.ts';
+
+export const MODEL_EXTENSIONS = ['gltf', 'glb', 'obj'];
+
+function mustRead(read: ReadFile, path: string): Uint8Array<ArrayBuffer> {
+  const bytes = read(path);
+  if (!bytes) throw new InputError('no such file');
+  if (bytes.length === 0) throw new InputError('the file is empty');
+  return bytes;
+}
+
+async function readModel(path: string, read: ReadFile): Promise<Model> {
+  const bytes = mustRead(read, path);
+  if (!MODEL_EXTENSIONS.includes(extensionOf(path))) {
+    throw new InputError('a model must be a .gltf, .glb or .obj file');
+  }
+  if (extensionOf(path) !== 'obj') {
+    const { readGltf } = await import('./gltf.ts');
+    return readGltf(path, read);
+  }
+  // Exporters often write the folder that the material file had on their own machine.
+  const readSibling = (name: string): string | undefined => {
+    const sibling = read(resolvePath(path, name)) ?? read(resolvePath(path, baseNameOf(name)));
+    return sibling && textOf(sibling);
+  };
+  return withCore((core) => present(core.readObj(textOf(bytes), readSibling)));
+}
+
+/** Any kind of scene file as a JSON scene. */
+function readAsJson(entry: string, read: ReadFile): Promise<string> {
+  return withCore((core) => {
+    const bytes = mustRead(read, entry);
+    if (MODEL_EXTENSIONS.includes(extensionOf(entry))) {
+      const objects = [{ shape: { type: 'model', file: baseNameOf(entry) } }];
+      return JSON.stringify({ formatVersion: core.sceneFormatVersion, objects }, null, 2);
+    }
+    const text = textOf(bytes);
+    if (extensionOf(entry) === 'json') return text;
+    if (extensionOf(entry) === 'txt' || text.includes('CGPROJECT')) {
+      return core.sceneJsonFromText(text);
+    }
+    throw new InputError(
+      'a scene must be a .json, .gltf, .glb or .obj file, or a CGPROJECT33 text',
+    );
+  });
+}
+
+/** A scene's file, with the models that it has needed so far. It can be built again after an edit. */
+export class SceneDocument {
+  private readonly loaded = new Set<string>();
+
+  private constructor(
+    private readonly entry: string,
+    private readonly read: ReadFile,
+    private readonly models: Models,
+    /** The file's contents in the JSON format. */
+    readonly json: string,
+  ) {}
+
+  static async open(entry: string, read: ReadFile): Promise<SceneDocument> {
+    const json = await readAsJson(entry, read);
+    return withCore((core) => new SceneDocument(entry, read, new core.Models(), json));
+  }
+
+  /** The caller deletes the scene. */
+  build(json: string = this.json, size?: Size): Promise<Scene> {
+    return withCore(async (core, own) => {
+      const files: string[] = core.modelFilesOf(json);
+      for (const file of files.filter((name) => !this.loaded.has(name))) {
+        const path = resolvePath(this.entry, file);
+        const load = (): Promise<Model> => readModel(path, this.read);
+        this.models.add(file, own(await (path === this.entry ? load() : inPlace(file, load))));
+        this.loaded.add(file);
+      }
+      return present(core.readScene(json, this.models, size));
+    });
+  }
+
+  delete(): void {
+    this.models.delete();
+  }
+}
+
+/** The caller deletes the scene. */
+export function loadScene(entry: string, read: ReadFile, size?: Size): Promise<Scene> {
+  return withCore(async (_, own) =>
+    own(await SceneDocument.open(entry, read)).build(undefined, size),
+  );
+}
+
+export function summaryOf(scene: Scene): SceneSummary {
+  return JSON.parse(scene.summary());
+}

@@ -1,0 +1,111 @@
+// The npm scripts. Each installs what it needs, so any of them can be the first command in a clone.
+
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { installBrowsers } from './browsers.js';
+import { announce, root, run, runPackage, TaskError } from './shell.js';
+import { toolchainEnvironment } from './toolchain.js';
+
+function installPackages() {
+  const installed = join(root, 'node_modules', '.package-lock.json');
+  const wanted = join(root, 'package-lock.json');
+  if (existsSync(installed) && statSync(installed).mtimeMs >= statSync(wanted).mtimeMs) return;
+  announce('Installing npm packages');
+  run('npm', ['ci', '--include=dev']);
+}
+
+function buildWasm() {
+  const env = toolchainEnvironment();
+  announce('Building the C++ core to WebAssembly (the first link takes a minute or two)');
+  if (!existsSync(join(root, 'build/wasm/build.ninja'))) {
+    run('emcmake', ['cmake', '-B', 'build/wasm', '-G', 'Ninja', '-DCMAKE_BUILD_TYPE=Release'], env);
+  }
+  run('cmake', ['--build', 'build/wasm'], env);
+}
+
+function buildWeb() {
+  announce('Bundling the page and the command line');
+  runPackage('vite', ['build', '--config', 'web/vite.page.config.ts']);
+  runPackage('vite', ['build', '--config', 'web/vite.node.config.ts']);
+}
+
+function build() {
+  buildWasm();
+  buildWeb();
+}
+
+/** @param {NodeJS.ProcessEnv} env */
+function configureNative(env) {
+  if (existsSync(join(root, 'build/native/build.ninja'))) return;
+  run('cmake', ['-B', 'build/native', '-G', 'Ninja', '-DCMAKE_CXX_COMPILER=clang++'], env);
+}
+
+function testNative() {
+  const env = toolchainEnvironment();
+  announce('Building and testing the C++ core natively, with sanitizers');
+  configureNative(env);
+  run('cmake', ['--build', 'build/native'], env);
+  run(join(root, 'build/native/rasterproof-tests'), ['--gtest_brief=1'], env);
+}
+
+/** @returns {string[]} */
+function cppFiles() {
+  return readdirSync(join(root, 'cpp'), { recursive: true, encoding: 'utf8' })
+    .filter((file) => /\.[ch]pp$/.test(file))
+    .map((file) => join('cpp', file));
+}
+
+function lint() {
+  const env = toolchainEnvironment();
+  announce('Checking TypeScript with Biome and tsc');
+  runPackage('biome', ['ci', '--error-on-warnings']);
+  runPackage('tsc', []);
+  announce('Checking C++ with clang-format and clang-tidy');
+  run('clang-format', ['--dry-run', '--Werror', ...cppFiles()], env);
+  configureNative(env);
+  for (const folder of ['build/wasm', 'build/native']) {
+    run('cmake', ['--build', folder, '--target', 'tidy'], env);
+  }
+}
+
+/** @type {Record<string, (args: string[]) => void>} */
+const tasks = {
+  build,
+  'build:wasm': buildWasm,
+  'build:web': buildWeb,
+  'test:native': testNative,
+  start(args) {
+    build();
+    run(process.execPath, ['web/cli/rasterproof.js', 'serve', ...args]);
+  },
+  lint() {
+    buildWasm();
+    lint();
+  },
+  format() {
+    run('clang-format', ['-i', ...cppFiles()], toolchainEnvironment());
+    runPackage('biome', ['check', '--write']);
+  },
+  test() {
+    build();
+    lint();
+    testNative();
+    announce('Testing under Node');
+    runPackage('vitest', ['run', '--dir', 'web']);
+    installBrowsers();
+    announce('Testing in browsers');
+    runPackage('playwright', ['test', '--config', 'e2e']);
+  },
+};
+
+try {
+  const [name = '', ...args] = process.argv.slice(2);
+  const task = tasks[name];
+  if (!task) throw new TaskError(`choose a task: ${Object.keys(tasks).join(', ')}`);
+  installPackages();
+  task(args);
+} catch (error) {
+  if (!(error instanceof TaskError)) throw error;
+  console.error(`rasterproof: ${error.message}`);
+  process.exitCode = 1;
+}

@@ -1,0 +1,105 @@
+// Finds or installs the C++ toolchain. What is installed lives in the user's cache folder, so every
+// checkout shares it.
+
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { announce, findOnPath, root, run, TaskError } from './shell.js';
+
+const OLDEST_EMSCRIPTEN_MAJOR = 4;
+const EMSCRIPTEN = ['emscripten=4.0.9'];
+// conda-forge pairs that Emscripten with binaryen 117, with which it cannot link at -O2 or -O3. The
+// two cannot be solved together, so the newer binaryen has an environment of its own.
+const BINARYEN = ['binaryen=121'];
+const TOOLS_AND_LIBRARIES = [
+  'clangxx=21',
+  'clang-tools=21',
+  'compiler-rt=21',
+  'cmake=4',
+  'ninja=1',
+  'glm=1.0.3',
+  'nlohmann_json=3.12',
+  'tinyobjloader=2.0.0rc13',
+  'gtest=1',
+];
+
+const cacheFolder =
+  process.env.RASTERPROOF_CACHE ??
+  join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'rasterproof');
+
+function hasSuitableEmscripten() {
+  const { stdout } = spawnSync('emcc', ['-dumpversion'], { encoding: 'utf8' });
+  return Number.parseInt(stdout ?? '', 10) >= OLDEST_EMSCRIPTEN_MAJOR;
+}
+
+/**
+ * The folder of a conda environment that holds `packages`, created if need be.
+ * @param {string} name
+ * @param {string[]} packages
+ * @returns {string | undefined} nothing when it is absent and no conda client is on PATH
+ */
+function condaEnvironment(name, packages) {
+  const digest = createHash('sha256').update(packages.join(' ')).digest('hex').slice(0, 8);
+  const prefix = join(cacheFolder, `${name}-${digest}`);
+  const finished = join(prefix, '.finished');
+  if (existsSync(finished)) return prefix;
+
+  const client = findOnPath('micromamba', 'mamba', 'conda');
+  if (!client) return undefined;
+  announce(`Installing ${packages.join(' ')} into ${prefix} (once)`);
+  rmSync(prefix, { recursive: true, force: true });
+  run(client, [
+    'create',
+    '-y',
+    '-p',
+    prefix,
+    '--override-channels',
+    '-c',
+    'conda-forge',
+    ...packages,
+  ]);
+  writeFileSync(finished, '');
+  return prefix;
+}
+
+/**
+ * The environment variables under which CMake, the compilers and the C++ linters run.
+ * @returns {NodeJS.ProcessEnv}
+ */
+export function toolchainEnvironment() {
+  const path = [process.env.PATH, join(root, 'node_modules', '.bin')].join(delimiter);
+
+  if (hasSuitableEmscripten()) {
+    // Without a conda client, the remaining tools and libraries are the system's own.
+    const tools = condaEnvironment('tools', TOOLS_AND_LIBRARIES);
+    return tools ? environmentWith(tools, path) : { ...process.env, PATH: path };
+  }
+
+  const toolchain = condaEnvironment('toolchain', [...EMSCRIPTEN, ...TOOLS_AND_LIBRARIES]);
+  const binaryen = condaEnvironment('binaryen', BINARYEN);
+  if (!toolchain || !binaryen) {
+    throw new TaskError(
+      `no C++ toolchain: put micromamba, mamba or conda on PATH, or Emscripten ${OLDEST_EMSCRIPTEN_MAJOR} or newer`,
+    );
+  }
+  return {
+    ...environmentWith(toolchain, path),
+    EM_BINARYEN_ROOT: binaryen,
+    EMCC_CFLAGS: '-Wno-version-check',
+  };
+}
+
+/**
+ * @param {string} prefix
+ * @param {string} path
+ * @returns {NodeJS.ProcessEnv}
+ */
+function environmentWith(prefix, path) {
+  return {
+    ...process.env,
+    PATH: [join(prefix, 'bin'), path].join(delimiter),
+    CMAKE_PREFIX_PATH: prefix,
+  };
+}
