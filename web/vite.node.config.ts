@@ -13,7 +13,7 @@ export default defineConfig({
     target: 'node20',
     // The server finds the page from its own file, so every chunk stays in this one folder.
     rolldownOptions: {
-      input: { cli: here('cli/cli.ts') },
+      input: { cli: here('cli/cli.ts'), internals: here('cli/internals.ts') },
       output: { chunkFileNames: '[name]-[hash].js' },
     },
   },

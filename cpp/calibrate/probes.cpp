@@ -25,21 +25,26 @@ void add(Frame& frame, const std::array<glm::dvec3, 3>& corners) {
   ++frame.draws[0].triangleCount;
 }
 
-// In the next free cell, a triangle on the `inward` side of an edge that is `offsetPx` from a
-// sample.
-void addCell(Frame& frame, glm::dvec2 inward, double offsetPx) {
+// In the next free cell, a triangle on the `inward` side of an edge beside a sample. `offsetsPx`
+// move the edge's two ends inwards.
+void addCell(Frame& frame, glm::dvec2 inward, glm::dvec2 offsetsPx) {
   const auto cell = static_cast<int>(frame.triangles.size());
   const glm::ivec2 place(cell % (kSidePx / kCellPx), cell / (kSidePx / kCellPx));
   const glm::dvec2 sample = glm::dvec2(place * kCellPx) + 1.5;
-  const glm::dvec2 onEdge = sample + inward * offsetPx;
   const glm::dvec2 along = glm::dvec2(-inward.y, inward.x) * 0.75;
-  add(frame, {{{onEdge - along, 0}, {onEdge + along, 0}, {sample + inward * 0.75, 0}}});
+  add(frame, {{{sample - along + inward * offsetsPx[0], 0},
+               {sample + along + inward * offsetsPx[1], 0},
+               {sample + inward * 0.75, 0}}});
 }
 
-void addFourSides(Frame& frame, double offsetPx) {
-  for (const double sign : {-1, 1}) {
-    addCell(frame, {sign, 0}, offsetPx);
-    addCell(frame, {0, sign}, offsetPx);
+// A fill rule hides whether an edge on one side of a sample was snapped onto it. An edge whose
+// second end leans the other way shows that too.
+void addEverySide(Frame& frame, double offsetPx, double otherWayPx) {
+  for (const glm::dvec2 inward : {glm::dvec2(1, 0), {-1, 0}, {0, 1}, {0, -1}}) {
+    for (const double sign : {-1, 1}) {
+      addCell(frame, inward, sign * glm::dvec2(offsetPx, offsetPx));
+      addCell(frame, inward, sign * glm::dvec2(offsetPx, -otherWayPx));
+    }
   }
 }
 
@@ -47,20 +52,19 @@ void addFourSides(Frame& frame, double offsetPx) {
 
 Frame snapping() {
   Frame frame = inPixels(kSidePx);
-  addFourSides(frame, 0);
-  for (const double x : {-1, 1}) {
-    for (const double y : {-1, 1}) addCell(frame, {x, y}, 0);
+  for (const double x : {-1, 0, 1}) {
+    for (const double y : {-1, 0, 1}) {
+      if (x != 0 || y != 0) addCell(frame, {x, y}, {0, 0});
+    }
   }
-  for (int bit = 3; bit <= kMaxSubpixelBits + 2; ++bit) {
-    for (const double fraction : {-1.75, -1.25, 1.25, 1.75})
-      addFourSides(frame, std::ldexp(fraction, -bit));
-  }
+  for (int bit = 3; bit <= kMaxSubpixelBits + 2; ++bit)
+    addEverySide(frame, std::ldexp(1.25, -bit), 0x1p-16);
   return frame;
 }
 
 Frame ties(const DeviceProfile& profile) {
   Frame frame = inPixels(kSidePx);
-  for (const double steps : {-0.5, 0.5}) addFourSides(frame, steps * profile.stepPx());
+  addEverySide(frame, profile.stepPx() / 2, profile.stepPx());
   return frame;
 }
 
@@ -74,11 +78,12 @@ Frame planes(const DeviceProfile& profile) {
 
 Frame clipping(const DeviceProfile& profile) {
   Frame frame = inPixels(kSidePx);
+  // The viewport cuts each edge at 7/8 of its length, which leaves the clipper nothing to round.
   for (int rise = 2; rise <= 6; ++rise) {
     const double row = 8 * rise + 0.5;
-    add(frame, {{{2, row - profile.stepPx(), 0},
-                 {120, row + rise * profile.stepPx(), 0},
-                 {2, row + 0.75, 0}}});
+    add(frame, {{{8, row - profile.stepPx(), 0},
+                 {72, row + rise * profile.stepPx(), 0},
+                 {8, row + 0.75, 0}}});
   }
   return frame;
 }

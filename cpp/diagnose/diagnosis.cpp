@@ -82,33 +82,42 @@ class Diagnosis {
     return withEstimate(kind, best);
   }
 
+  // How far the sample's positions are from a simulation's. Unlike the share that agrees, this
+  // shrinks as an offset gets close; the root keeps a few pixels on edges from ruling it.
+  double misfitOf(const Simulation& simulation) const {
+    double misfit = 0;
+    for (const PixelXy pixel : evidence_.sample) {
+      const Fragment fragment = simulation.fragmentAt(pixel);
+      const Pixel actual = evidence_.at(pixel);
+      if (!actual.isFinite() || fragment.agreesWith(actual)) continue;
+      misfit += std::sqrt(PixelDifference(fragment.value, actual).position);
+    }
+    return misfit;
+  }
+
   // Snapping blurs the estimate by up to half a step, so it is refined: first by trying round
   // numbers near it, then by walking in ever smaller strides.
   std::optional<Finding> pixelOffset() const {
     const auto estimated = estimate::offsetPx(evidence_);
     if (!estimated || glm::length(*estimated) > frame().size.width + frame().size.height)
       return std::nullopt;
-    glm::dvec2 best = *estimated;
-    double bestPromise = 0;
-    const auto improves = [&](glm::dvec2 offset) {
-      if (bestPromise == 1 || offset == glm::dvec2()) return false;
-      const double promise = promiseOf(Simulation(subject_, shifted(frame(), offset)));
-      if (promise <= bestPromise) return false;
-      std::tie(best, bestPromise) = std::pair(offset, promise);
-      return true;
+    glm::dvec2 best{};
+    const double unshiftedMisfit = misfitOf(Simulation(subject_, frame()));
+    double bestMisfit = unshiftedMisfit;
+    const auto consider = [&](glm::dvec2 offset) {
+      if (bestMisfit == 0 || offset == best) return;
+      const double misfit = misfitOf(Simulation(subject_, shifted(frame(), offset)));
+      if (misfit < bestMisfit) std::tie(best, bestMisfit) = std::pair(offset, misfit);
     };
-    for (const double parts : {2, 8, 10, 16, 20, 100, 256})
-      improves(glm::round(*estimated * parts) / parts);
-    improves(*estimated);
+    for (const double parts : {2, 8, 10, 20, 100, 1024})
+      consider(glm::round(*estimated * parts) / parts);
+    if (!(bestMisfit < 0.9 * unshiftedMisfit)) return std::nullopt;
 
-    const double step = subject_.prediction->profile().stepPx();
-    const bool worthRefining = bestPromise > 0 || glm::length(*estimated) > step;
-    for (double stride = step / 2; worthRefining && stride > step / 40; stride /= 2) {
+    for (int halvings = 1; halvings <= 6; ++halvings) {
+      const double stride = std::ldexp(subject_.prediction->profile().stepPx(), -halvings);
       const glm::dvec2 centre = best;
-      PixelBox{{-1, -1}, {1, 1}}.forEach([&](glm::ivec2 way) {
-        if (way != glm::ivec2()) improves(centre + stride * glm::dvec2(way));
-      });
-      if (bestPromise == 0) break;
+      PixelBox{{-1, -1}, {1, 1}}.forEach(
+          [&](glm::ivec2 way) { consider(centre + stride * glm::dvec2(way)); });
     }
     const double larger = std::abs(best.x) > std::abs(best.y) ? best.x : best.y;
     return count({.fault = FaultKind::PixelOffset, .amount = larger, .offsetPx = best},

@@ -47,12 +47,13 @@ PixelBound leastBound(const Pixel& value) {
   if (!value.isForeground()) return {};
   const auto of = [](auto magnitude) { return kFinal * kRounding * magnitude + kFlushedSubnormal; };
   return {of(glm::abs(glm::dvec3(value.color))), of(glm::abs(glm::dvec3(value.position))),
-          of(double{value.depth})};
+          of(std::abs(double{value.depth}))};
 }
 
 bool agrees(const Pixel& expected, const PixelBound& bound, const Pixel& actual) {
-  return actual.id == expected.id &&
-         std::abs(double{actual.depth} - expected.depth) <= bound.depth &&
+  // Some devices clamp the depth before the fragment shader sees it.
+  const auto near = [&](double depth) { return std::abs(actual.depth - depth) <= bound.depth; };
+  return actual.id == expected.id && (near(expected.depth) || near(storedDepth(expected.depth))) &&
          within(expected.color, bound.color, actual.color) &&
          within(expected.position, bound.position, actual.position) && actual.isFinite() &&
          expected.isFinite();

@@ -94,7 +94,8 @@ Cause Prediction::explain(PixelXy pixel, const Pixel& actual) const {
   std::vector<Fragment> fragments = fragmentsAt(pixel);
   const Fragment* winner = &fragments.front();
   for (const Fragment& fragment : fragments) {
-    if (passesDepthTest(frame_->depthCompare, fragment.value.depth, winner->value.depth))
+    if (passesDepthTest(frame_->depthCompare, storedDepth(fragment.value.depth),
+                        storedDepth(winner->value.depth)))
       winner = &fragment;
   }
   if (winner->agreesWith(actual)) return Cause::FloatPrecision;

@@ -16,8 +16,8 @@ struct Fragment {
   PixelBound bound;
 
   bool agreesWith(const Pixel& actual) const { return agrees(value, bound, actual); }
-  double nearestDepth() const { return value.depth - bound.depth; }
-  double farthestDepth() const { return value.depth + bound.depth; }
+  double nearestDepth() const { return std::max(0.0, value.depth - bound.depth); }
+  double farthestDepth() const { return std::max(0.0, value.depth + bound.depth); }
 };
 
 // Farther than an edge moves when both its ends land one step away along both axes.

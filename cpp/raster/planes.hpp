@@ -48,17 +48,18 @@ struct Planes {
   static std::optional<Planes> make(const PlaneCorners& corners, PixelXy origin,
                                     Interpolation interpolation);
 
-  // Clamped to the viewport's range, as a sample outside the corners can fall beyond it.
-  template <class Number>
-  Number depthAt(Number pixelsRight, float pixelsDown) const {
-    return simd::atMost(simd::atLeast(depth.at(pixelsRight, pixelsDown), 0.0F), 1.0F);
-  }
-
   float depthAt(PixelXy pixel) const {
     const glm::vec2 offset(pixel - origin);
-    return depthAt(offset.x, offset.y);
+    return depth.at(offset.x, offset.y);
   }
 };
+
+// A sample can lie just outside the corners that its planes come from, and so get a depth outside
+// 0..1. The fragment shader sees that depth, and the attachment clamps it.
+template <class Number>
+Number storedDepth(Number depth) {
+  return simd::atMost(simd::atLeast(depth, 0.0F), 1.0F);
+}
 
 // `Number` is float, giving a bool, or a vector of floats, giving a mask.
 template <class Number>

@@ -14,7 +14,7 @@ Render rasterizeScalar(const Setup& setup) {
     ready.box.forEach([&](PixelXy pixel) {
       if (!setup.covers(ready, pixel)) return;
       const std::size_t index = indexOf(pixel, frame.size);
-      const float depth = ready.planes->depthAt(pixel);
+      const float depth = storedDepth(ready.planes->depthAt(pixel));
       if (passesDepthTest(frame.depthCompare, depth, depths[index])) {
         depths[index] = depth;
         render.owners[index] = triangle;

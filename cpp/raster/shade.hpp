@@ -13,6 +13,7 @@ struct Shaded {
   simd::Vec3<Number> color;
   simd::Vec3<Number> position;
   simd::Vec3<Number> normal;
+  Number depth;
 };
 
 // Interpolates and lights one triangle in float32. `Number` is float or a vector of them.
@@ -58,7 +59,8 @@ class Shader {
     const glm::vec3& albedo = material.albedo;
     return {{albedo.x * color.x * light, albedo.y * color.y * light, albedo.z * color.z * light},
             position,
-            normal};
+            normal,
+            planes_->depth.at(pixelsRight, pixelsDown)};
   }
 
   Shaded<float> shadedAt(PixelXy pixel) const {
@@ -67,11 +69,8 @@ class Shader {
   }
 
   Pixel pixelAt(PixelXy pixel) const {
-    const auto [color, position, normal] = shadedAt(pixel);
-    return {{color.x, color.y, color.z},
-            id(),
-            {position.x, position.y, position.z},
-            planes_->depthAt(pixel)};
+    const auto [color, position, normal, depth] = shadedAt(pixel);
+    return {{color.x, color.y, color.z}, id(), {position.x, position.y, position.z}, depth};
   }
 
   float id() const { return static_cast<float>(draw_->id); }

@@ -163,8 +163,8 @@ class Tile {
         if (!simd::any(inside)) continue;
 
         const std::size_t group = groupOf({x, y});
-        const F32x4 depth =
-            planes.depthAt(simd::toFloat(kLaneIndex + (x - planes.origin.x)), pixelsDown);
+        const F32x4 depth = storedDepth(
+            planes.depth.at(simd::toFloat(kLaneIndex + (x - planes.origin.x)), pixelsDown));
         const I32x4 wins = inside & passesDepthTest(compare, depth, depths_[group]);
         depths_[group] = wins ? depth : depths_[group];
         winners_[group] = wins ? simd::splat<I32x4>(index) : winners_[group];
@@ -184,7 +184,7 @@ class Tile {
       const Shader shader(setup_.frame(), setup_.profile().api, primitive.triangle,
                           primitive.planes);
       const PixelXy offset = first - primitive.planes.origin;
-      const auto [color, position, normal] =
+      const auto [color, position, normal, depth] =
           shader(simd::toFloat(kLaneIndex + offset.x), static_cast<float>(offset.y));
       for (int i = lead; i < lanes; ++i) {
         if (waiting[i] != winner) continue;
@@ -194,7 +194,7 @@ class Tile {
         render.image.set(index, {{color.x[i], color.y[i], color.z[i]},
                                  shader.id(),
                                  {position.x[i], position.y[i], position.z[i]},
-                                 depths_[group][i]});
+                                 depth[i]});
       }
     }
   }

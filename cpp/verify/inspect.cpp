@@ -30,10 +30,13 @@ Json toJson(const Pixel& pixel) {
           {"depth", number(pixel.depth)}};
 }
 
-// How many float32 values lie between two depths in 0..1; positive when `depth` is the farther.
+// How many float32 values lie between two depths as the attachment holds them; positive when
+// `depth` is the farther.
 std::int64_t ulpGap(float depth, float from) {
-  return std::int64_t{std::bit_cast<std::int32_t>(depth + 0.0F)} -
-         std::bit_cast<std::int32_t>(from + 0.0F);
+  const auto rank = [](float value) {
+    return std::bit_cast<std::int32_t>(storedDepth(value) + 0.0F);
+  };
+  return std::int64_t{rank(depth)} - rank(from);
 }
 
 class Inspection {

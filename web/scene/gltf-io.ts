@@ -1,6 +1,7 @@
 // Turns a glTF file into a document whose accessors are decoded.
 
 import {
+  Accessor,
   type Document,
   type GLTF,
   type JSONDocument,
@@ -10,7 +11,7 @@ import {
 import { ALL_EXTENSIONS } from '@gltf-transform/extensions';
 import { MeshoptDecoder } from 'meshoptimizer/decoder';
 import { InputError, isInputError, messageOf } from '../core/errors.ts';
-import { extensionOf, type ReadFile, resolvePath, textOf } from './files.ts';
+import { extensionOf, MAX_FILE_BYTES, type ReadFile, resolvePath, textOf } from './files.ts';
 
 const IMAGE_EXTENSIONS = ['png', 'jpg', 'jpeg', 'webp', 'avif', 'ktx2', 'dds', 'basis'];
 
@@ -73,6 +74,17 @@ function checkBuffers({ json, resources }: JSONDocument): void {
   });
 }
 
+/** The library would allocate whatever an accessor's count asks for. */
+function checkAccessors({ accessors = [], bufferViews = [] }: GLTF.IGLTF): void {
+  accessors.forEach(({ bufferView, byteOffset = 0, count, type, componentType }, index) => {
+    const view = bufferView === undefined ? undefined : bufferViews[bufferView];
+    const elementBytes = Accessor.getElementSize(type) * Accessor.getComponentSize(componentType);
+    const end = byteOffset + (count - 1) * (view?.byteStride ?? elementBytes) + elementBytes;
+    if (view && !(end <= view.byteLength)) throw new InputError(`accessors[${index}] reaches past its buffer view`);
+    if (end > MAX_FILE_BYTES) throw new InputError(`accessors[${index}] is larger than the limit of ${MAX_FILE_BYTES} bytes`);
+  });
+}
+
 async function dracoDecoder(): Promise<unknown> {
   const [{ default: create }, { default: wasmUrl }] = await Promise.all([
     import('draco3dgltf/draco_decoder_gltf_nodejs.js'),
@@ -100,6 +112,7 @@ export async function openGltf(path: string, read: ReadFile): Promise<GltfFile> 
     if (unknown) throw new InputError(`the required extension ${unknown} is not supported`);
     checkHierarchy(json.nodes ?? []);
     checkBuffers(file);
+    checkAccessors(json);
 
     await MeshoptDecoder.ready;
     io.registerDependencies({ 'meshopt.decoder': MeshoptDecoder });

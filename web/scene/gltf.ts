@@ -93,6 +93,17 @@ function addPrimitive(
   for (const worldMatrix of placements) model.addGltfPrimitive({ ...decoded, worldMatrix });
 }
 
+async function addMeshOf(node: Node, file: GltfFile, model: Model): Promise<void> {
+  const mesh = node.getMesh();
+  if (!mesh) return;
+  const placements = placementsOf(file, node);
+  for (const [index, primitive] of mesh.listPrimitives().entries()) {
+    await inPlace(`mesh "${mesh.getName()}", primitive ${index}`, () =>
+      withCore(() => addPrimitive(model, node, primitive, placements)),
+    );
+  }
+}
+
 function notesOn(json: GLTF.IGLTF): string[] {
   const materials = json.materials ?? [];
   const leftOut: [unknown, string][] = [
@@ -123,14 +134,7 @@ export async function readGltf(path: string, read: ReadFile): Promise<Model> {
     for (const note of notesOn(file.json)) model.note(note);
     const waiting = nodes.toReversed();
     for (let node = waiting.pop(); node; node = waiting.pop()) {
-      const mesh = node.getMesh();
-      const placements = mesh ? placementsOf(file, node) : [];
-      for (const [index, primitive] of mesh?.listPrimitives().entries() ?? []) {
-        const place = `meshes[${root.listMeshes().findIndex((other) => other === mesh)}].primitives[${index}]`;
-        await inPlace(place, () =>
-          withCore(() => addPrimitive(model, node, primitive, placements)),
-        );
-      }
+      await addMeshOf(node, file, model);
       waiting.push(...node.listChildren().toReversed());
     }
     if (model.isEmpty()) throw new InputError('the scene has no triangles');

@@ -1,0 +1,96 @@
+// Calibration and the exact gate against simulated devices.
+
+#include "calibrate/profile_json.hpp"
+#include "judge/exact.hpp"
+#include "judge/ideal.hpp"
+#include "ray/trace.hpp"
+#include "tests/simulated_device.hpp"
+#include "tests/support.hpp"
+
+namespace rp::test {
+namespace {
+
+MeasuredProfile calibrate(const SimulatedDevice& device) {
+  Calibration calibration(device.profile.api);
+  while (const auto probe = calibration.probe()) calibration.observe(device.draw(*probe));
+  return calibration.result();
+}
+
+// `npm run soak` asks for more.
+int rounds(int usual) {
+  const char* factor = std::getenv("RASTERPROOF_SOAK");
+  return usual * (factor != nullptr ? std::stoi(factor) : 1);
+}
+
+TEST(Calibration, RecoversEveryBehaviour) {
+  Random random(1);
+  for (int round = 0; round < rounds(36); ++round) {
+    DeviceProfile profile = randomProfile(random);
+    profile.subpixelBits = kMinDeviceSubpixelBits + round % 9;
+    profile.fillRule = kDeviceFillRules[round / 9 % 4];
+    const SimulatedDevice device{profile, static_cast<ProvokingVertex>(random.below(2)),
+                                 random.below(2) == 0};
+    const MeasuredProfile expected{
+        profile.api,    profile.subpixelBits, profile.snapRounding,    profile.fillRule,
+        profile.planes, profile.clipping,     profile.vertexTransform, device.provokingVertex};
+    const std::string measured = writeProfile(calibrate(device));
+    EXPECT_EQ(measured, writeProfile(expected));
+    EXPECT_EQ(readProfile(measured).resolved(), profile);
+  }
+}
+
+TEST(Calibration, SaysSoWhenNoProfileFits) {
+  for (const int bits : {3, kMaxSubpixelBits + 1}) {
+    const MeasuredProfile measured = calibrate({{.subpixelBits = bits}});
+    EXPECT_FALSE(measured.fits());
+    EXPECT_TRUE(contains(writeProfile(measured), R"("subpixelBits":null)"));
+  }
+  Calibration blank(Api::WebGpu);
+  while (const auto probe = blank.probe()) blank.observe(Image(probe->size));
+  EXPECT_FALSE(blank.result().fits());
+}
+
+TEST(SimulatedDevices, PassAndNeedEveryExcusingCause) {
+  const std::array scenes = {
+      builtIn("near-plane", {{120, 90}}),   builtIn("random-triangles", {{100, 100}}),
+      builtIn("coplanar", {{128, 96}}),     builtIn("perspective", {{160, 120}}),
+      builtIn("slivers", {{96, 96}}),       builtIn("shared-edges"),
+      builtIn("fault-gallery", {{125, 90}})};
+  Random random(2);
+  std::map<Cause, std::size_t> seen;
+  for (int round = 0; round < rounds(28); ++round) {
+    const SimulatedDevice device{.profile = randomProfile(random), .sloppy = round % 4 != 0};
+    const Prediction prediction(scenes[round % scenes.size()].freeze(0), device.profile);
+    const Image image = device.draw(prediction.frame());
+    const ExactGate gate = judgeExact(prediction, image);
+    EXPECT_EQ(gate.unexplained, 0U) << "round " << round << ' ' << writeProfile(calibrate(device));
+    for (const Cause cause : gate.causes) ++seen[cause];
+
+    const Render ideal = trace(prediction.frame(), device.profile.api, Shadows::Off);
+    EXPECT_EQ(
+        std::ranges::count(idealCauses(prediction, ideal, image, gate.causes), Cause::Unexplained),
+        0)
+        << "round " << round;
+  }
+  for (const Cause cause :
+       {Cause::Clipping, Cause::VertexRounding, Cause::DepthTie, Cause::FloatPrecision}) {
+    EXPECT_GT(seen[cause], 0U) << nameOf(cause);
+  }
+}
+
+TEST(SimulatedDevices, FailUnderAProfileThatIsNotTheirs) {
+  const DeviceProfile profile{.subpixelBits = 6};
+  const auto failsUnder = [&](const std::string& scene, const DeviceProfile& wrong) {
+    const Frame frame = builtIn(scene).freeze(0);
+    const Image image = SimulatedDevice{profile}.draw(frame);
+    EXPECT_FALSE(exactFails(Prediction(frame, profile), image));
+    return exactFails(Prediction(frame, wrong), image);
+  };
+  EXPECT_TRUE(failsUnder("two-boxes", {.subpixelBits = 7}));
+  EXPECT_TRUE(failsUnder("two-boxes", {.subpixelBits = 6, .snapRounding = SnapRounding::Down}));
+  EXPECT_TRUE(failsUnder("two-boxes", {.subpixelBits = 6, .planes = PlaneSource::Unsnapped}));
+  EXPECT_TRUE(failsUnder("shared-edges", {.subpixelBits = 6, .fillRule = FillRule::BottomLeft}));
+}
+
+}  // namespace
+}  // namespace rp::test

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <sstream>
+#include <string>
+
+#include "base/error.hpp"
+#include "base/random.hpp"
+#include "diagnose/simulation.hpp"
+#include "scene/scene_json.hpp"
+#include "scene/text_scene.hpp"
+
+namespace rp::test {
+
+inline std::string sceneText(const std::string& file) {
+  std::ostringstream text;
+  text << std::ifstream(SCENES_FOLDER "/" + file).rdbuf();
+  return text.str();
+}
+
+inline Scene builtIn(const std::string& name, std::optional<Size> size = std::nullopt) {
+  return readScene(
+      name == "two-boxes" ? sceneJsonFromText(sceneText(name + ".txt")) : sceneText(name + ".json"),
+      {}, size);
+}
+
+inline Subject subjectOf(Scene scene, const DeviceProfile& profile = {}, int tick = 0) {
+  auto prediction = std::make_shared<const Prediction>(scene.freeze(tick), profile);
+  return {std::make_shared<const Scene>(std::move(scene)), tick, prediction};
+}
+
+// What a renderer with a fault would hand back.
+inline Image imageOf(const Simulation& simulation, Size size) {
+  Image image(size);
+  wholeImage(size).forEach(
+      [&](PixelXy pixel) { image.set(indexOf(pixel, size), simulation.fragmentAt(pixel).value); });
+  return image;
+}
+
+// Unlit triangles, each with the next id from 1. X and Y are pixels from the top left, and Z is
+// depth.
+inline Frame inPixels(Size size, const std::vector<std::array<glm::vec3, 3>>& triangles) {
+  Frame frame{.size = size};
+  frame.viewProjection[0].x = 2.0F / static_cast<float>(size.width);
+  frame.viewProjection[1].y = -2.0F / static_cast<float>(size.height);
+  frame.viewProjection[3] = {-1, 1, 0, 1};
+  for (const auto& corners : triangles) {
+    const std::uint32_t index = frame.triangleCount();
+    frame.draws.push_back({index, 1, index + 1, {.lit = false}});
+    frame.triangles.push_back({3 * index, 3 * index + 1, 3 * index + 2});
+    for (const glm::vec3& corner : corners) frame.vertices.push_back({.position = corner});
+  }
+  return frame;
+}
+
+inline DeviceProfile randomProfile(Random& random, int leastBits = kMinDeviceSubpixelBits) {
+  return {.api = static_cast<Api>(random.below(2)),
+          .subpixelBits = leastBits + random.below(kMaxSubpixelBits - leastBits + 1),
+          .snapRounding = static_cast<SnapRounding>(random.below(3)),
+          .fillRule = kDeviceFillRules[random.below(4)],
+          .planes = static_cast<PlaneSource>(random.below(2)),
+          .clipping = static_cast<Clipping>(random.below(2)),
+          .vertexTransform = static_cast<VertexTransform>(random.below(2))};
+}
+
+// The message of the InputError that `work` throws.
+template <class Work>
+std::string refusalOf(Work work) {
+  try {
+    work();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "(accepted)";
+}
+
+inline testing::AssertionResult contains(const std::string& text, const std::string& part) {
+  if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << '"' << text << "\" lacks \"" << part << '"';
+}
+
+inline std::string replaced(std::string text, const std::string& from, const std::string& to) {
+  return text.replace(text.find(from), from.size(), to);
+}
+
+}  // namespace rp::test

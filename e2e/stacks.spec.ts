@@ -1,0 +1,49 @@
+import { expect, test } from '@playwright/test';
+import { MODELS, needModels, needStack, rasterproof, STACKS } from './support.ts';
+
+function expectCleanPass(run) {
+  expect(run, `${run.scene} on ${run.api}`).toMatchObject({
+    verdict: 'pass',
+    gates: { exact: { unexplained: 0 } },
+    idealUnexplained: 0,
+    diagnosis: [],
+  });
+}
+
+for (const [stack, profiles] of Object.entries(STACKS)) {
+  test(`${stack}: calibration measures the known profile`, async () => {
+    const report = await needStack(stack);
+    expect(report.profiles).toMatchObject(profiles);
+    for (const profile of report.profiles) {
+      expect(profile).toMatchObject({ snapRounding: 'nearest-even', clipping: 'viewport', vertexTransform: 'unfused' });
+    }
+    if (stack !== 'firefox') expect(report.profiles.at(-1).adapter).toMatchObject({ software: true, claimedSubpixelBits: 4 });
+  });
+
+  test(`${stack}: the built-in suite passes`, async () => {
+    await needStack(stack);
+    const { status, report } = await rasterproof(['verify', '--stack', stack, '--json']);
+    report.runs.forEach(expectCleanPass);
+    expect(report).toMatchObject({ verdict: 'pass', stack });
+    expect(report.runs).toHaveLength(11 * profiles.length);
+    expect(status).toBe(0);
+
+    if (stack !== 'swiftshader') return;
+    for (const cause of Object.keys(report.runs[0].causes)) {
+      expect(report.runs.some((run) => run.causes[cause] + run.idealCauses[cause] > 0), `${cause} occurs`).toBe(true);
+    }
+  });
+
+  test(`${stack}: the public models pass`, async () => {
+    const counts = needModels();
+    await needStack(stack);
+    const files = Object.keys(counts).map((file) => MODELS + file);
+    const { status, report } = await rasterproof(['verify', ...files, '--stack', stack, '--size', '512x512', '--json']);
+    for (const run of report.runs) {
+      expectCleanPass(run);
+      expect(run.triangles, run.scene).toBe(counts[run.scene.slice(MODELS.length)]);
+    }
+    expect(report.runs).toHaveLength(files.length * profiles.length);
+    expect(status).toBe(0);
+  });
+}

@@ -1,0 +1,56 @@
+import { execFile } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { test } from '@playwright/test';
+
+const at = (path) => fileURLToPath(new URL(path, import.meta.url));
+export const BIN = at('../web/cli/rasterproof.js');
+export const SCENES = at('../scenes/');
+export const MODELS = at('../../shared/models/');
+
+/** What each stack is known to do. The product has to measure it. */
+export const STACKS = {
+  swiftshader: [
+    { api: 'webgpu', subpixelBits: 4, fillRule: 'top-left', planes: 'snapped', provokingVertex: 'first' },
+    { api: 'webgl2', subpixelBits: 4, fillRule: 'bottom-left', planes: 'snapped', provokingVertex: 'last' },
+  ],
+  llvmpipe: [{ api: 'webgl2', subpixelBits: 8, fillRule: 'bottom-left', planes: 'unsnapped', provokingVertex: 'last' }],
+  firefox: [
+    { api: 'webgpu', subpixelBits: 8, fillRule: 'top-left', planes: 'unsnapped', provokingVertex: 'first' },
+    { api: 'webgl2', subpixelBits: 8, fillRule: 'bottom-left', planes: 'unsnapped', provokingVertex: 'last' },
+  ],
+};
+
+export function rasterproof(args, env = {}) {
+  return new Promise((resolve) => {
+    const options = { env: { ...process.env, ...env }, maxBuffer: 1e8 };
+    execFile(process.execPath, [BIN, ...args], options, (error, stdout, stderr) =>
+      resolve({ status: error?.code ?? 0, stdout, stderr, report: stdout.startsWith('{') ? JSON.parse(stdout) : undefined }),
+    );
+  });
+}
+
+const calibrations = new Map();
+
+/** A stack's calibration. A missing stack skips the test, except in CI, where it fails it. */
+export async function needStack(stack) {
+  if (!calibrations.has(stack)) calibrations.set(stack, await rasterproof(['calibrate', '--stack', stack, '--json']));
+  const { report, stderr } = calibrations.get(stack);
+  if (report?.profiles.length === STACKS[stack].length) return report;
+  const reason = `the stack ${stack} is missing: ${stderr.trim().split('\n').at(-1)}`;
+  if (process.env.CI) throw new Error(reason);
+  console.warn(`skipped, as ${reason}`);
+  test.skip(true, reason);
+}
+
+export function needModels() {
+  test.skip(!existsSync(MODELS), 'the public models are not beside this checkout');
+  return JSON.parse(readFileSync(`${MODELS}counts.json`, 'utf8'));
+}
+
+export function readNpy(file) {
+  const bytes = readFileSync(file);
+  const start = 10 + bytes.readUInt16LE(8);
+  const values = new Float32Array(new Uint8Array(bytes.subarray(start)).buffer);
+  return { header: bytes.toString('latin1', 0, start), values };
+}

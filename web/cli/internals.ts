@@ -1,0 +1,6 @@
+// For this project's own browser tests and benchmarks. It is not part of the package's interface.
+
+export { BUILT_IN_SCENES } from '../scene/built-in.ts';
+export { withDriver } from './driver.ts';
+export { servePage } from './server.ts';
+export { launchStack } from './stacks.ts';
