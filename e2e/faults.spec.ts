@@ -3,7 +3,8 @@
 import { expect, test } from '@playwright/test';
 import { needStack, rasterproof, STACKS } from './support.ts';
 
-const FAULTS = `scaled-color scaled-light wrong-tick flipped-y pixel-offset transposed-matrix depth-range
+const FAULTS =
+  `scaled-color scaled-light wrong-tick flipped-y pixel-offset transposed-matrix depth-range
   srgb-encoded swapped-channels row-padding reversed-culling no-depth-test affine-interpolation
   provoking-vertex missing-geometry far-from-origin non-finite`.split(/\s+/);
 
@@ -24,8 +25,14 @@ for (const stack of Object.keys(STACKS)) {
       for (const { api } of driver.devices) {
         for (const [fault, details] of [...FAULTS.map((name) => [name, {}]), ...SLIGHT]) {
           const { judged } = await driver.run('verify', { api, tick: 0, fault, pixels: [] });
-          const first = { fault: fault.split('=')[0], fix: expect.stringMatching(/\w+ \w+.*\.$/), ...details };
-          expect.soft({ verdict: judged.verdict, first: judged.diagnosis[0] }, `${fault} on ${api}`).toMatchObject({ verdict: 'fail', first });
+          const first = {
+            fault: fault.split('=')[0],
+            fix: expect.stringMatching(/\w+ \w+.*\.$/),
+            ...details,
+          };
+          expect
+            .soft({ verdict: judged.verdict, first: judged.diagnosis[0] }, `${fault} on ${api}`)
+            .toMatchObject({ verdict: 'fail', first });
         }
       }
     });
@@ -34,7 +41,16 @@ for (const stack of Object.keys(STACKS)) {
 
 test('a planted fault exits with 1 and is explained', async () => {
   await needStack('swiftshader');
-  const { status, stdout } = await rasterproof(['verify', 'two-boxes', '--tick', '120', '--stack', 'swiftshader', '--fault', 'non-finite']);
+  const { status, stdout } = await rasterproof([
+    'verify',
+    'two-boxes',
+    '--tick',
+    '120',
+    '--stack',
+    'swiftshader',
+    '--fault',
+    'non-finite',
+  ]);
   expect(stdout).toContain('1 pixel is not finite');
   expect(stdout).toContain('non-finite (explains 1 pixel)');
   expect(stdout).toContain('FAIL: 0 of 2 runs pass');

@@ -3,7 +3,7 @@ import { defineConfig } from '@playwright/test';
 export default defineConfig({
   outputDir: '../test-results',
   timeout: 300_000,
-  expect: { timeout: 60_000 },
+  expect: { timeout: Number(process.env.RASTERPROOF_EXPECT_MS ?? 60_000) },
   forbidOnly: true,
   workers: 1,
   reporter: 'list',

@@ -15,9 +15,17 @@ for (const [stack, profiles] of Object.entries(STACKS)) {
     const report = await needStack(stack);
     expect(report.profiles).toMatchObject(profiles);
     for (const profile of report.profiles) {
-      expect(profile).toMatchObject({ snapRounding: 'nearest-even', clipping: 'viewport', vertexTransform: 'unfused' });
+      expect(profile).toMatchObject({
+        snapRounding: 'nearest-even',
+        clipping: 'viewport',
+        vertexTransform: 'unfused',
+      });
     }
-    if (stack !== 'firefox') expect(report.profiles.at(-1).adapter).toMatchObject({ software: true, claimedSubpixelBits: 4 });
+    if (stack !== 'firefox')
+      expect(report.profiles.at(-1).adapter).toMatchObject({
+        software: true,
+        claimedSubpixelBits: 4,
+      });
   });
 
   test(`${stack}: the built-in suite passes`, async () => {
@@ -30,7 +38,10 @@ for (const [stack, profiles] of Object.entries(STACKS)) {
 
     if (stack !== 'swiftshader') return;
     for (const cause of Object.keys(report.runs[0].causes)) {
-      expect(report.runs.some((run) => run.causes[cause] + run.idealCauses[cause] > 0), `${cause} occurs`).toBe(true);
+      expect(
+        report.runs.some((run) => run.causes[cause] + run.idealCauses[cause] > 0),
+        `${cause} occurs`,
+      ).toBe(true);
     }
   });
 
@@ -38,7 +49,15 @@ for (const [stack, profiles] of Object.entries(STACKS)) {
     const counts = needModels();
     await needStack(stack);
     const files = Object.keys(counts).map((file) => MODELS + file);
-    const { status, report } = await rasterproof(['verify', ...files, '--stack', stack, '--size', '512x512', '--json']);
+    const { status, report } = await rasterproof([
+      'verify',
+      ...files,
+      '--stack',
+      stack,
+      '--size',
+      '512x512',
+      '--json',
+    ]);
     for (const run of report.runs) {
       expectCleanPass(run);
       expect(run.triangles, run.scene).toBe(counts[run.scene.slice(MODELS.length)]);

@@ -11,13 +11,45 @@ export const MODELS = at('../../shared/models/');
 /** What each stack is known to do. The product has to measure it. */
 export const STACKS = {
   swiftshader: [
-    { api: 'webgpu', subpixelBits: 4, fillRule: 'top-left', planes: 'snapped', provokingVertex: 'first' },
-    { api: 'webgl2', subpixelBits: 4, fillRule: 'bottom-left', planes: 'snapped', provokingVertex: 'last' },
+    {
+      api: 'webgpu',
+      subpixelBits: 4,
+      fillRule: 'top-left',
+      planes: 'snapped',
+      provokingVertex: 'first',
+    },
+    {
+      api: 'webgl2',
+      subpixelBits: 4,
+      fillRule: 'bottom-left',
+      planes: 'snapped',
+      provokingVertex: 'last',
+    },
   ],
-  llvmpipe: [{ api: 'webgl2', subpixelBits: 8, fillRule: 'bottom-left', planes: 'unsnapped', provokingVertex: 'last' }],
+  llvmpipe: [
+    {
+      api: 'webgl2',
+      subpixelBits: 8,
+      fillRule: 'bottom-left',
+      planes: 'unsnapped',
+      provokingVertex: 'last',
+    },
+  ],
   firefox: [
-    { api: 'webgpu', subpixelBits: 8, fillRule: 'top-left', planes: 'unsnapped', provokingVertex: 'first' },
-    { api: 'webgl2', subpixelBits: 8, fillRule: 'bottom-left', planes: 'unsnapped', provokingVertex: 'last' },
+    {
+      api: 'webgpu',
+      subpixelBits: 8,
+      fillRule: 'top-left',
+      planes: 'unsnapped',
+      provokingVertex: 'first',
+    },
+    {
+      api: 'webgl2',
+      subpixelBits: 8,
+      fillRule: 'bottom-left',
+      planes: 'unsnapped',
+      provokingVertex: 'last',
+    },
   ],
 };
 
@@ -25,7 +57,12 @@ export function rasterproof(args, env = {}) {
   return new Promise((resolve) => {
     const options = { env: { ...process.env, ...env }, maxBuffer: 1e8 };
     execFile(process.execPath, [BIN, ...args], options, (error, stdout, stderr) =>
-      resolve({ status: error?.code ?? 0, stdout, stderr, report: stdout.startsWith('{') ? JSON.parse(stdout) : undefined }),
+      resolve({
+        status: error?.code ?? 0,
+        stdout,
+        stderr,
+        report: stdout.startsWith('{') ? JSON.parse(stdout) : undefined,
+      }),
     );
   });
 }
@@ -34,7 +71,8 @@ const calibrations = new Map();
 
 /** A stack's calibration. A missing stack skips the test, except in CI, where it fails it. */
 export async function needStack(stack) {
-  if (!calibrations.has(stack)) calibrations.set(stack, await rasterproof(['calibrate', '--stack', stack, '--json']));
+  if (!calibrations.has(stack))
+    calibrations.set(stack, await rasterproof(['calibrate', '--stack', stack, '--json']));
   const { report, stderr } = calibrations.get(stack);
   if (report?.profiles.length === STACKS[stack].length) return report;
   const reason = `the stack ${stack} is missing: ${stderr.trim().split('\n').at(-1)}`;

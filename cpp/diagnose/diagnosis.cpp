@@ -96,7 +96,7 @@ class Diagnosis {
   }
 
   // Snapping blurs the estimate by up to half a step, so it is refined: first by trying round
-  // numbers near it, then by walking in ever smaller strides.
+  // numbers near it, then by ever finer scans along each axis.
   std::optional<Finding> pixelOffset() const {
     const auto estimated = estimate::offsetPx(evidence_);
     if (!estimated || glm::length(*estimated) > frame().size.width + frame().size.height)
@@ -113,11 +113,12 @@ class Diagnosis {
       consider(glm::round(*estimated * parts) / parts);
     if (!(bestMisfit < 0.9 * unshiftedMisfit)) return std::nullopt;
 
-    for (int halvings = 1; halvings <= 6; ++halvings) {
-      const double stride = std::ldexp(subject_.prediction->profile().stepPx(), -halvings);
-      const glm::dvec2 centre = best;
-      PixelBox{{-1, -1}, {1, 1}}.forEach(
-          [&](glm::ivec2 way) { consider(centre + stride * glm::dvec2(way)); });
+    for (int round = 0; round < 3; ++round) {
+      const double stride = std::ldexp(subject_.prediction->profile().stepPx(), -3 - 2 * round);
+      for (const glm::dvec2 axis : {glm::dvec2(1, 0), {0, 1}}) {
+        const glm::dvec2 centre = best;
+        for (int strides = -6; strides <= 6; ++strides) consider(centre + strides * stride * axis);
+      }
     }
     const double larger = std::abs(best.x) > std::abs(best.y) ? best.x : best.y;
     return count({.fault = FaultKind::PixelOffset, .amount = larger, .offsetPx = best},

@@ -59,6 +59,17 @@ Frame Scene::freeze(int tick) const {
   return frame;
 }
 
+Scene Scene::posed(double ticksElapsed) const {
+  Scene still = *this;
+  for (SceneObject& object : still.objects) {
+    if (!object.motion) continue;
+    SpringClock clock(object.motion->spring);
+    clock.advance(ticksElapsed * kStepSeconds);
+    object.motion->spring = {.initial = {clock.playbackDisplacement()}};
+  }
+  return still;
+}
+
 int Scene::mostDifferentTick(int tick) const {
   const int first = std::max(0, tick - kTicksPerSecond);
   std::vector<double> distances(std::min(limits::kMaxTick, tick + kTicksPerSecond) - first + 1);

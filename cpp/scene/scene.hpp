@@ -46,6 +46,8 @@ struct Scene {
   bool moves() const;
   // Rounds the scene at one tick to float32, once.
   Frame freeze(int tick) const;
+  // For playback: a still scene that shows this one as it is between two ticks.
+  Scene posed(double ticksElapsed) const;
   // Of the two seconds around `tick`, the tick at which things stand farthest from where they do
   // then.
   int mostDifferentTick(int tick) const;

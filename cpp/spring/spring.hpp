@@ -23,6 +23,9 @@ struct Spring {
 
   SpringState step(SpringState state) const;
   SpringState at(int tick) const;
+  // The closed-form solution, which the steps approximate.
+  SpringState exactAt(double seconds) const;
+  double energyOf(SpringState state) const;
   // Why the steps would grow without bound, or nothing if they would not.
   std::string instability() const;
 };

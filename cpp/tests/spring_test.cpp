@@ -37,6 +37,18 @@ TEST(Spring, DampingFollowsTheClosedForm) {
   EXPECT_NEAR(damped.at(240).displacement, exact, 0.01);
 }
 
+TEST(Spring, StepsFollowTheClosedFormAtAnyDamping) {
+  for (const double damping : {0.0, 1.0, 8.0, 20.0}) {  // 8 is critical
+    const Spring spring{.mass = 2, .stiffness = 8, .damping = damping, .initial = {1, -2}};
+    for (const int tick : {0, 50, 300}) {
+      const SpringState exact = spring.exactAt(tick * kStepSeconds);
+      EXPECT_NEAR(spring.at(tick).displacement, exact.displacement, 0.03) << damping;
+      EXPECT_NEAR(spring.at(tick).velocity, exact.velocity, 0.03) << damping;
+      EXPECT_EQ(spring.energyOf(exact) > 8 - 1e-9, damping == 0 || tick == 0);
+    }
+  }
+}
+
 TEST(Spring, IsRefusedExactlyWhereItsStepsGrow) {
   const Spring stable{.stiffness = 57'000, .initial = {1, 0}};
   const Spring unstable{.stiffness = 57'700, .initial = {1, 0}};

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "base/json_reader.hpp"
 #include "calibrate/profile_json.hpp"
 #include "experiments/experiments.hpp"
 #include "raster/rasterize.hpp"
@@ -14,6 +15,7 @@
 #include "scene/text_scene.hpp"
 #include "verify/inspect.hpp"
 #include "verify/report.hpp"
+#include "view/edges.hpp"
 #include "view/views.hpp"
 #include "wasm/convert.hpp"
 
@@ -70,9 +72,36 @@ val describeFault(const Fault& fault) {
   return object;
 }
 
-std::shared_ptr<Verification> newVerification(const ScenePointer& scene, int tick, Text profile) {
-  return std::make_shared<Verification>(Subject{
-      scene, tick, std::make_shared<const Prediction>(scene->freeze(tick), profileFrom(profile))});
+// `reference` is a profile, which may also name an interpolation.
+std::shared_ptr<Prediction> newPrediction(const Scene& scene, int tick, Text reference) {
+  Frame frame = scene.freeze(tick);
+  if (const auto interpolation = JsonValue::parse(reference).find("interpolation")) {
+    frame.interpolation = interpolation->choice<Interpolation>();
+  }
+  return std::make_shared<Prediction>(std::move(frame), profileFrom(reference));
+}
+
+std::shared_ptr<Verification> newVerification(const ScenePointer& scene, int tick, Text reference) {
+  return std::make_shared<Verification>(
+      Subject{scene, tick, newPrediction(*scene, tick, reference)});
+}
+
+val springCurves(const Scene& scene, std::size_t object, int lastTick) {
+  if (object >= scene.objects.size() || !scene.objects[object].motion) return val::undefined();
+  checkTick(lastTick);
+  const Spring& spring = scene.objects[object].motion->spring;
+  std::map<std::string, std::vector<double>> curves;
+  SpringState state = spring.initial;
+  for (int tick = 0; tick <= lastTick; ++tick, state = spring.step(state)) {
+    const SpringState exact = spring.exactAt(tick * kStepSeconds);
+    curves["displacement"].push_back(state.displacement);
+    curves["exactDisplacement"].push_back(exact.displacement);
+    curves["energy"].push_back(spring.energyOf(state));
+    curves["exactEnergy"].push_back(spring.energyOf(exact));
+  }
+  val byName = val::object();
+  for (const auto& [name, values] : curves) byName.set(name, typedArray<double>(values));
+  return byName;
 }
 
 // Embind cannot return a pointer to const, and Image has no method here that changes it.
@@ -130,6 +159,10 @@ EMSCRIPTEN_BINDINGS(rasterproof) {
   function("checkTick", checkTick);
   class_<Scene>("Scene")
       .smart_ptr<ScenePointer>("ScenePointer")
+      .function("springCurves", springCurves)
+      .function(
+          "posed", +[](const Scene& scene,
+                       double ticks) { return std::make_shared<Scene>(scene.posed(ticks)); })
       .function(
           "summary", +[](const Scene& scene) { return writeSummary(scene); })
       .function(
@@ -151,6 +184,7 @@ EMSCRIPTEN_BINDINGS(rasterproof) {
           });
 
   class_<Image>("Image")
+      .constructor(imageFrom)
       .function(
           "buffers", +[](const Image& image) { return toJs(image); })
       .function(
@@ -178,8 +212,22 @@ EMSCRIPTEN_BINDINGS(rasterproof) {
           "profile",
           +[](const Calibration& calibration) { return writeProfile(calibration.result()); });
 
-  // The images that these lend belong to the verification, and must not be deleted.
+  // The images that these lend belong to their lenders, and must not be deleted.
   const emscripten::return_value_policy::reference lent;
+  class_<Prediction>("Prediction")
+      .smart_ptr_constructor("PredictionPointer", newPrediction)
+      .function(
+          "image", +[](const Prediction& p) { return lend(p.render().image); }, lent)
+      .function(
+          "paintMask",
+          +[](const Prediction& p) {
+            return toJs(paintMask(boundaryMask(p.frame()), p.render().image));
+          })
+      .function(
+          "edges", +[](const Prediction& p, int left, int top, int right, int bottom) {
+            return typedArray<float>(visibleEdges(p, {{left, top}, {right, bottom}}));
+          });
+
   class_<Verification>("Verification")
       .smart_ptr_constructor("VerificationPointer", newVerification)
       .function("controls", controlsOf)

@@ -5,18 +5,18 @@ import { htmlDocument, pngFigure, ranOn } from '../report/document.ts';
 import {
   cellText,
   experimentSections,
+  experimentsSummary,
   PAIR_HEADINGS,
   pairCells,
   writeUps,
 } from '../report/experiments.ts';
 import { csv, json, png, slug } from '../report/files.ts';
 import { html } from '../report/markup.ts';
-import type { ExperimentsReport, Verdict } from '../report/types.ts';
-import { adapterKind, adapterName, count } from '../report/words.ts';
+import { type ExperimentsReport, subjectOf, type Verdict } from '../report/types.ts';
 import { deviceHeading } from './calibrate.ts';
 import { type DriverOptions, NO_BROWSER, withDriver } from './driver.ts';
 import { complain, OutFolder, print, textTable } from './output.ts';
-import { type NamedScene, subjectOf, withScene } from './scenes.ts';
+import { type NamedScene, withScene } from './scenes.ts';
 
 export interface ExperimentsOptions extends DriverOptions {
   size?: Size;
@@ -34,7 +34,12 @@ interface Outcome {
 async function onCpu(loaded: NamedScene, tick: number): Promise<Outcome> {
   const { results, pictures } = await runExperiments(loaded.scene, tick, []);
   return {
-    report: { ...NO_BROWSER, ...subjectOf(loaded, tick), devices: [], ...results },
+    report: {
+      ...NO_BROWSER,
+      ...subjectOf(loaded.name, loaded.summary, tick),
+      devices: [],
+      ...results,
+    },
     pngs: new Map(Object.entries(pictures).map(([name, picture]) => [name, png(picture)])),
   };
 }
@@ -54,7 +59,7 @@ function inBrowser(
       pictures: options.out !== undefined,
     });
     return {
-      report: { ...head, ...subjectOf(loaded, tick), devices, ...results },
+      report: { ...head, ...subjectOf(loaded.name, loaded.summary, tick), devices, ...results },
       pngs: new Map(files.map((file) => [file.replace(/\.png$/, ''), driver.take(file)])),
     };
   });
@@ -76,9 +81,7 @@ function writeFiles(folder: OutFolder, { report, pngs }: Outcome): void {
     return bytes && pngFigure(name, bytes);
   };
   const body = html`<h1>Experiments on ${report.scene}</h1>
-    <p>${count(report.triangles)} triangles at ${report.width}×${report.height}, tick ${report.tick}. ${ranOn(report)}.
-    ${report.devices.map(({ api, adapter }) => `${api}: ${adapterName(adapter)} (${adapterKind(adapter)}). `)}</p>
-    <p>${report.reason}</p>${experimentSections(report, picture)}`;
+    <p>${ranOn(report)}.</p>${experimentsSummary(report)}${experimentSections(report, picture)}`;
   folder.write('experiments.html', htmlDocument('rasterproof experiments', body));
 }
 

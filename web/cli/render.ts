@@ -1,10 +1,10 @@
 import { withCore } from '../core/core.ts';
 import type { Buffers, Size } from '../core/types.ts';
 import { json, npy, png } from '../report/files.ts';
-import { REPORT_FORMAT_VERSION } from '../report/types.ts';
+import { REPORT_FORMAT_VERSION, subjectOf } from '../report/types.ts';
 import { count } from '../report/words.ts';
 import { OutFolder, print, progress } from './output.ts';
-import { subjectOf, withScene } from './scenes.ts';
+import { withScene } from './scenes.ts';
 
 export const VIEWS = ['raster', 'ray', 'shadow'] as const;
 
@@ -37,7 +37,7 @@ export function renderCommand(
         'render.json',
         json({
           formatVersion: REPORT_FORMAT_VERSION,
-          ...subjectOf(loaded, tick),
+          ...subjectOf(loaded.name, loaded.summary, tick),
           view,
           origin: summary.origin,
         }),

@@ -5,9 +5,8 @@ import { basename, dirname, resolve } from 'node:path';
 import { type Scene, withCore } from '../core/core.ts';
 import { InputError, inPlace, messageOf } from '../core/errors.ts';
 import type { SceneSummary, Size } from '../core/types.ts';
-import type { RunSubject } from '../report/types.ts';
 import { BUILT_IN_SCENES } from '../scene/built-in.ts';
-import { MAX_FILE_BYTES, type ReadFile, type SceneFiles } from '../scene/files.ts';
+import { checkFileSize, type ReadFile, type SceneFiles } from '../scene/files.ts';
 import { loadScene, summaryOf } from '../scene/open.ts';
 
 export interface NamedScene {
@@ -22,8 +21,7 @@ function readFromDisk(file: string): Uint8Array<ArrayBuffer> | undefined {
   try {
     const stats = statSync(file, { throwIfNoEntry: false });
     if (!stats?.isFile()) return undefined;
-    if (stats.size > MAX_FILE_BYTES)
-      throw new Error(`${basename(file)} is larger than the limit of ${MAX_FILE_BYTES} bytes`);
+    checkFileSize(basename(file), stats.size);
     return new Uint8Array(readFileSync(file));
   } catch (error) {
     throw new InputError(messageOf(error));
@@ -61,9 +59,4 @@ export function withScene<T>(
     });
     return work(loaded);
   });
-}
-
-export function subjectOf({ name, summary }: NamedScene, tick: number): RunSubject {
-  const { width, height, triangles, notes } = summary;
-  return { scene: name, tick, width, height, triangles, notes };
 }

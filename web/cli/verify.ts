@@ -10,6 +10,7 @@ import {
   type PictureName,
   type Run,
   type RunSubject,
+  subjectOf,
   type Verdict,
   type VerifyReport,
 } from '../report/types.ts';
@@ -19,7 +20,7 @@ import { BUILT_IN_SCENES } from '../scene/built-in.ts';
 import { baseNameOf } from '../scene/files.ts';
 import { Driver, type DriverOptions, NO_BROWSER, RunnerError } from './driver.ts';
 import { complain, OutFolder, print, progress } from './output.ts';
-import { type NamedScene, subjectOf, withScene } from './scenes.ts';
+import { type NamedScene, withScene } from './scenes.ts';
 import { verifyText } from './verify-text.ts';
 
 export interface VerifyOptions extends DriverOptions {
@@ -98,7 +99,7 @@ class Suite {
     const before = this.runs.length;
     for (const [index, tick] of ticks.entries()) {
       for (const device of driver.devices) {
-        const subject = { ...subjectOf(loaded, tick), ...device };
+        const subject = { ...subjectOf(loaded.name, loaded.summary, tick), ...device };
         try {
           if (!driver.usable) driver = await this.driverWith(loaded);
           this.record(await this.verifyRun(driver, subject, faults[index] ?? null));

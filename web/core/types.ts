@@ -95,3 +95,11 @@ export interface Glossary {
   causes: { name: string; meaning: string; rgba: number[] }[];
   faults: { name: string; symptom: string; unit: string }[];
 }
+
+export const TICKS_PER_SECOND = 120;
+
+/** A spring's stepped state and its closed-form solution, at each tick from 0. */
+export type SpringCurves = Record<
+  'displacement' | 'exactDisplacement' | 'energy' | 'exactEnergy',
+  Float64Array
+>;

@@ -36,10 +36,19 @@ export function wgslFor({ frame, shader = {} }: DrawPlan): string {
       'color = select(1.055 * pow(color, vec3f(1 / 2.4)) - 0.055, 12.92 * color, color <= vec3f(0.0031308));',
     );
   }
-  if (shader.varyings === 'affine' || shader.varyings === 'divided') {
-    source.replace('@interpolate(perspective)', '@interpolate(linear)');
+  // Undoing the correction also works on clipped triangles, where some drivers' `linear` gives NaN.
+  if (shader.varyings === 'affine') {
+    source.replace(
+      'position, normal, color, color',
+      'position * clip.w, normal * clip.w, color * clip.w, color',
+    );
+    source.insertBefore(
+      'var color =',
+      'here.position *= here.clip.w; here.normal *= here.clip.w; here.color *= here.clip.w;',
+    );
   }
   if (shader.varyings === 'divided') {
+    source.replace('@interpolate(perspective)', '@interpolate(linear)');
     source.insertBefore('@location(3)', '@location(4) @interpolate(linear) inverseW: f32,');
     source.replace(
       'position, normal, color, color',

@@ -3,11 +3,16 @@ import type { Api, Frame, Profile } from '../core/types.ts';
 import type { Backend } from '../gpu/backend.ts';
 import { WebGl2Backend } from '../gpu/webgl2.ts';
 import { WebGpuBackend } from '../gpu/webgpu.ts';
+import type { DeviceReport } from '../report/types.ts';
 
 /** A back end with its measured profile. */
 export interface Device {
   backend: Backend;
   profile: Profile;
+}
+
+export function reportOf({ backend, profile }: Device): DeviceReport {
+  return { api: backend.api, adapter: backend.adapter, profile };
 }
 
 export function measureProfile(backend: Backend): Promise<Profile> {

@@ -1,7 +1,9 @@
-import { present, type Scene, type Verification, withCore } from '../core/core.ts';
+import { type Image, present, type Scene, type Verification, withCore } from '../core/core.ts';
 import { InputError } from '../core/errors.ts';
-import type { Fault, Frame, Picture } from '../core/types.ts';
+import type { Api, Buffers, Fault, Frame, Picture, Profile } from '../core/types.ts';
+import type { DrawPlan } from '../gpu/backend.ts';
 import { planWithFault } from '../gpu/faults.ts';
+import { npy } from '../report/files.ts';
 import type { Judged, PictureName, PixelReport } from '../report/types.ts';
 import type { Device } from './devices.ts';
 
@@ -17,6 +19,22 @@ export interface VerifyOptions {
 
 export class FaultCannotShow extends InputError {}
 
+/** What the core predicts under. Without a device it is the default profile. */
+export function referenceOf(profile: Profile | undefined, settings?: object): string {
+  return JSON.stringify({ api: 'webgpu', ...profile, ...settings });
+}
+
+export function planOf(
+  scene: Scene,
+  tick: number,
+  api: Api,
+  fault: Fault | undefined,
+  frame: Frame = scene.freeze(tick),
+): DrawPlan {
+  const frameAfter = (ticks: number): Frame => scene.freeze(tick + ticks);
+  return fault ? planWithFault(fault, { frame, api, frameAfter }) : { frame };
+}
+
 /** Has the device draw a scene and its controls, and judges them. The caller deletes the result. */
 export function verify(
   scene: Scene,
@@ -29,15 +47,12 @@ export function verify(
     if (!profile.fits)
       throw new Error('this device fits no profile, so its frame cannot be predicted');
     await onStep?.('Predicting');
-    const reference = JSON.stringify({ ...profile, ...options.reference });
+    const reference = referenceOf(profile, options.reference);
     const verification = own(new core.Verification(scene, tick, reference));
 
     const frame: Frame = scene.freeze(tick);
-    const planting = {
-      frame,
-      api: backend.api,
-      frameAfter: (ticks: number) => scene.freeze(tick + ticks),
-    };
+    const draw = (planted: Fault | undefined): Promise<Buffers> =>
+      backend.draw(planOf(scene, tick, backend.api, planted, frame));
     const fault: Fault | undefined =
       options.fault === undefined ? undefined : scene.readFault(options.fault, tick);
     if (fault && !verification.plant(fault.name, fault.amount)) {
@@ -47,7 +62,7 @@ export function verify(
     }
 
     await onStep?.('Drawing on the GPU');
-    const drawn = await backend.draw(fault ? planWithFault(fault, planting) : { frame });
+    const drawn = await draw(fault);
     await onStep?.('Judging');
     verification.judge(drawn);
 
@@ -55,7 +70,7 @@ export function verify(
     for (const [index, control] of controls.entries()) {
       if (!control.applicable) continue;
       await onStep?.(`Running the control ${control.name}`);
-      verification.judgeControl(index, await backend.draw(planWithFault(control, planting)));
+      verification.judgeControl(index, await draw(control));
     }
     return verification.clone();
   });
@@ -90,4 +105,13 @@ export function picturesOf(verification: Verification): Promise<Record<PictureNa
       'ideal-causes': verification.paintCauses(true),
     };
   });
+}
+
+/** One side's two attachments as .npy files, by name. */
+export function bufferFiles(side: string, image: Image): Record<string, Uint8Array<ArrayBuffer>> {
+  const buffers: Buffers = image.buffers();
+  return {
+    [`${side}-color.npy`]: npy(buffers, buffers.color),
+    [`${side}-position.npy`]: npy(buffers, buffers.position),
+  };
 }

@@ -1,4 +1,5 @@
 import base from './base.css?raw';
+import { base64 } from './files.ts';
 import { type Content, html, Markup } from './markup.ts';
 import layout from './report.css?raw';
 import type { ReportHead } from './types.ts';
@@ -19,10 +20,9 @@ export function htmlDocument(title: string, body: Content): string {
 }
 
 export function pngFigure(caption: string, png: Uint8Array): Markup {
-  const base64 = btoa(Array.from(png, (byte) => String.fromCharCode(byte)).join(''));
-  return html`<figure><img alt="${caption}" src="data:image/png;base64,${base64}"><figcaption>${caption}</figcaption></figure>`;
+  return html`<figure><img alt="${caption}" src="data:image/png;base64,${base64(png)}"><figcaption>${caption}</figcaption></figure>`;
 }
 
 export function ranOn({ stack, browser }: ReportHead): string {
-  return browser ? `Stack ${stack}, ${browser.name} ${browser.version}` : 'No browser ran';
+  return browser ? `Stack ${stack}, ${browser.name} ${browser.version}`.trim() : 'No browser ran';
 }

@@ -3,8 +3,8 @@
 import { type Content, html, type Markup, table } from './markup.ts';
 import { barChart, lineChart } from './plot.ts';
 import { badge } from './sections.ts';
-import type { ExperimentResults, Pair } from './types.ts';
-import { count, figure } from './words.ts';
+import type { ExperimentResults, ExperimentsReport, Pair } from './types.ts';
+import { API_NAMES, adapterKind, adapterName, count, figure } from './words.ts';
 
 export interface WriteUp {
   /** Names its files. */
@@ -148,6 +148,14 @@ export function pairCells(pair: Pair): (string | number)[] {
 
 export function cellText(cell: string | number): string {
   return Number.isInteger(cell) ? count(Number(cell)) : figure(cell);
+}
+
+export function experimentsSummary(report: ExperimentsReport): Markup {
+  const devices = report.devices.map(
+    ({ api, adapter }) => `${API_NAMES[api]}: ${adapterName(adapter)} (${adapterKind(adapter)}). `,
+  );
+  return html`<p>${report.scene}: ${count(report.triangles)} triangles at ${report.width}×${report.height}, tick ${report.tick}.
+    ${report.reason}</p><p class="quiet">${devices.length > 0 ? devices : 'No GPU took part.'}</p>`;
 }
 
 export function experimentSections(

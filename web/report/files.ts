@@ -1,6 +1,7 @@
 // Small file formats.
 
 import { encode } from 'fast-png';
+import { strFromU8 } from 'fflate';
 import type { Picture, Size } from '../core/types.ts';
 
 export function png({ width, height, rgba }: Picture): Uint8Array<ArrayBuffer> {
@@ -29,6 +30,10 @@ export function csv(rows: (string | number | boolean)[][]): string {
     return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   };
   return rows.map((row) => `${row.map(cell).join(',')}\r\n`).join('');
+}
+
+export function base64(bytes: Uint8Array): string {
+  return btoa(strFromU8(bytes, true));
 }
 
 export function json(value: unknown): string {

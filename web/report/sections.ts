@@ -28,6 +28,12 @@ export function swatch(glossary: Glossary, cause: string): Markup {
   return html`<span class="cause"><span class="swatch" style="background:rgb(${rgb?.join(' ')})"></span>${cause}</span>`;
 }
 
+export function notesList(notes: string[]): Content {
+  return (
+    notes.length > 0 && html`<ul class="notes">${notes.map((note) => html`<li>${note}</li>`)}</ul>`
+  );
+}
+
 export function diagnosisList({ diagnosis, gates }: Judged): Content {
   if (gates.exact.verdict === 'pass') return null;
   if (diagnosis.length === 0)

@@ -1,6 +1,6 @@
 // The shapes of reports. docs/reports.md describes each key.
 
-import type { Api, Fault, Profile, Size, Vec3 } from '../core/types.ts';
+import type { Api, Fault, Profile, SceneSummary, Size, Vec3 } from '../core/types.ts';
 import type { AdapterReport } from '../gpu/backend.ts';
 
 export const REPORT_FORMAT_VERSION = 1;
@@ -125,9 +125,20 @@ export interface RunSubject extends Size {
   notes: string[];
 }
 
+export function subjectOf(scene: string, summary: SceneSummary, tick: number): RunSubject {
+  const { width, height, triangles, notes } = summary;
+  return { scene, tick, width, height, triangles, notes };
+}
+
 export type JudgedRun = RunSubject &
   DeviceReport &
-  Judged & { plantedFault: Fault | null; pixels: PixelReport[]; files?: Record<string, string> };
+  Judged & {
+    plantedFault: Fault | null;
+    pixels: PixelReport[];
+    files?: Record<string, string>;
+    /** Where the page's reference was set by hand to differ from the profile. */
+    referenceSettings?: Record<string, string | number>;
+  };
 
 /** A run that did not get as far as a judgement. */
 export type BrokenRun = Partial<RunSubject & DeviceReport> & {

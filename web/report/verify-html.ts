@@ -9,6 +9,7 @@ import {
   deviceTables,
   diagnosisList,
   gatesTable,
+  notesList,
   pixelCauses,
   pixelValuesTable,
   swatch,
@@ -20,7 +21,14 @@ import {
   type Run,
   type VerifyReport,
 } from './types.ts';
-import { adapterKind, adapterName, count, profileLine, runTitle } from './words.ts';
+import {
+  adapterKind,
+  adapterName,
+  count,
+  handSetReference,
+  profileLine,
+  runTitle,
+} from './words.ts';
 
 /** A run's pictures, as PNG files. */
 export type RunPngs = Partial<Record<PictureName, Uint8Array>>;
@@ -33,12 +41,6 @@ const CAPTIONS: Record<PictureName, string> = {
   'ideal-causes': 'Causes against the ideal image',
 };
 
-function notesList(notes: string[]): Content {
-  return (
-    notes.length > 0 && html`<ul class="notes">${notes.map((note) => html`<li>${note}</li>`)}</ul>`
-  );
-}
-
 function judgedDetails(run: JudgedRun, pngs: RunPngs, glossary: Glossary): Markup {
   const figures = Object.entries(CAPTIONS).map(([name, caption]) => {
     const png = pngs[name as PictureName];
@@ -47,7 +49,7 @@ function judgedDetails(run: JudgedRun, pngs: RunPngs, glossary: Glossary): Marku
   const origin = run.origin.some(Boolean) && ` Positions are relative to ${run.origin.join(', ')}.`;
   return html`<p class="quiet">${count(run.triangles)} triangles at ${run.width}×${run.height} on
       ${adapterName(run.adapter)} (${adapterKind(run.adapter)}): ${profileLine(run.profile)}.${origin}
-      ${run.plantedFault && `The fault ${run.plantedFault.name} was planted.`}</p>
+      ${run.plantedFault && `The fault ${run.plantedFault.name} was planted.`} ${handSetReference(run)}</p>
     ${diagnosisList(run)}${notesList(run.notes)}
     <div class="figures">${figures}</div>
     ${gatesTable(run)}

@@ -2,7 +2,7 @@
 
 import type { Api, Profile } from '../core/types.ts';
 import type { AdapterReport } from '../gpu/backend.ts';
-import type { Control, Finding, Reading, Run } from './types.ts';
+import type { Control, Finding, JudgedRun, Reading, Run } from './types.ts';
 
 export const API_NAMES: Record<Api, string> = { webgpu: 'WebGPU', webgl2: 'WebGL2' };
 
@@ -44,6 +44,12 @@ export function profileFields(profile: Profile): [string, string][] {
 
 export function profileLine({ fits, subpixelBits, fillRule, planes }: Profile): string {
   return fits ? `${subpixelBits} subpixel bits, ${fillRule}, ${planes} planes` : 'fits no profile';
+}
+
+export function handSetReference({ referenceSettings }: JudgedRun): string | undefined {
+  if (!referenceSettings) return undefined;
+  const settings = Object.entries(referenceSettings).map((setting) => setting.join(' '));
+  return `The reference was set by hand (${settings.join(', ')}), so this says nothing of the device's measured profile.`;
 }
 
 export function controlState({ applicable, rejected }: Control): string {

@@ -1,13 +1,14 @@
 // The page that the command line drives. Small values pass through the driver; files pass through
 // the server's exchange, which has no limit on their size.
 
-import { type Scene, withCore } from '../core/core.ts';
+import { present, type Scene, withCore } from '../core/core.ts';
 import { InputError, isInputError, messageOf } from '../core/errors.ts';
-import type { Api, Buffers, Picture, Size } from '../core/types.ts';
+import type { Api, Picture, Size } from '../core/types.ts';
 import { ApiUnavailable } from '../gpu/backend.ts';
-import { Devices } from '../pipeline/devices.ts';
+import { Devices, reportOf } from '../pipeline/devices.ts';
 import { runExperiments } from '../pipeline/experiments.ts';
 import {
+  bufferFiles,
   FaultCannotShow,
   inspect,
   judgedOf,
@@ -15,7 +16,7 @@ import {
   verify,
   worstPixels,
 } from '../pipeline/verify.ts';
-import { npy, png } from '../report/files.ts';
+import { png } from '../report/files.ts';
 import type { DeviceReport, ExperimentResults, Judged, PixelReport } from '../report/types.ts';
 import { loadScene } from '../scene/open.ts';
 
@@ -63,8 +64,7 @@ function scene(): Scene {
 
 const commands = {
   async open(api: Api): Promise<DeviceReport> {
-    const { backend, profile } = await devices.get(api);
-    return { api, adapter: backend.adapter, profile };
+    return reportOf(await devices.get(api));
   },
 
   /** The exchange holds the files by their place in `paths`. */
@@ -94,12 +94,11 @@ const commands = {
       const files: string[] = [];
       if (request.pictures) await sendPictures(files, await picturesOf(verification));
       if (request.buffers) {
-        const sides = { reference: verification.predicted(), device: verification.device() };
-        for (const [side, image] of Object.entries(sides)) {
-          const buffers: Buffers = image?.buffers();
-          await send(files, `${side}-color.npy`, npy(buffers, buffers.color));
-          await send(files, `${side}-position.npy`, npy(buffers, buffers.position));
-        }
+        const both = {
+          ...bufferFiles('reference', present(verification.predicted())),
+          ...bufferFiles('device', present(verification.device())),
+        };
+        for (const [name, bytes] of Object.entries(both)) await send(files, name, bytes);
       }
       return {
         judged: judgedOf(verification),

@@ -1,3 +1,5 @@
+import { InputError } from '../core/errors.ts';
+
 /** The bytes of a file, by a path with forward slashes, or nothing if there is no such file. */
 export type ReadFile = (path: string) => Uint8Array<ArrayBuffer> | undefined;
 
@@ -8,6 +10,12 @@ export interface SceneFiles {
 }
 
 export const MAX_FILE_BYTES = 500_000_000;
+
+export function checkFileSize(name: string, bytes: number): void {
+  if (bytes > MAX_FILE_BYTES) {
+    throw new InputError(`${name} is larger than the limit of ${MAX_FILE_BYTES} bytes`);
+  }
+}
 
 export function textOf(bytes: Uint8Array): string {
   return new TextDecoder().decode(bytes);

@@ -80,8 +80,12 @@ function checkAccessors({ accessors = [], bufferViews = [] }: GLTF.IGLTF): void 
     const view = bufferView === undefined ? undefined : bufferViews[bufferView];
     const elementBytes = Accessor.getElementSize(type) * Accessor.getComponentSize(componentType);
     const end = byteOffset + (count - 1) * (view?.byteStride ?? elementBytes) + elementBytes;
-    if (view && !(end <= view.byteLength)) throw new InputError(`accessors[${index}] reaches past its buffer view`);
-    if (end > MAX_FILE_BYTES) throw new InputError(`accessors[${index}] is larger than the limit of ${MAX_FILE_BYTES} bytes`);
+    if (view && !(end <= view.byteLength))
+      throw new InputError(`accessors[${index}] reaches past its buffer view`);
+    if (end > MAX_FILE_BYTES)
+      throw new InputError(
+        `accessors[${index}] is larger than the limit of ${MAX_FILE_BYTES} bytes`,
+      );
   });
 }
 

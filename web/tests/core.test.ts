@@ -12,7 +12,8 @@ import { frozen, withBuiltIn } from './support.ts';
 
 function fnv1a(values) {
   let hash = 0xcbf29ce484222325n;
-  for (const byte of new Uint8Array(values.buffer)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
+  for (const byte of new Uint8Array(values.buffer))
+    hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
   return hash.toString(16).padStart(16, '0');
 }
 
@@ -33,7 +34,9 @@ test.each(hashes)('WASM gives the bits of the native build on $scene', (recorded
 
 test('the core still works after thousands of refusals', async () => {
   for (let i = 0; i < 5000; i++) {
-    await expect(withCore((core) => core.modelFilesOf('{"formatVersion": 1, "object": 1}'))).rejects.toThrow('did you mean "objects"');
+    await expect(
+      withCore((core) => core.modelFilesOf('{"formatVersion": 1, "object": 1}')),
+    ).rejects.toThrow('did you mean "objects"');
   }
   expect(await withBuiltIn('two-boxes', (scene) => scene.freeze(0).indices.length)).toBe(78);
 });
@@ -45,7 +48,11 @@ test('every fault that the core names changes what the GPU is given', () =>
     const { faults } = JSON.parse(core.glossary());
     expect(faults).toHaveLength(17);
     for (const { name } of faults) {
-      const plan = planWithFault(scene.readFault(name, 0), { frame, api: 'webgpu', frameAfter: (ticks) => scene.freeze(ticks) });
+      const plan = planWithFault(scene.readFault(name, 0), {
+        frame,
+        api: 'webgpu',
+        frameAfter: (ticks) => scene.freeze(ticks),
+      });
       expect(given(plan), name).not.toEqual(given({ frame }));
     }
   }));
@@ -76,5 +83,7 @@ test.each([
 ])('the schema and the core both refuse %j', async (scene) => {
   const whole = { formatVersion: 1, ...scene };
   expect(validate(whole)).toBe(false);
-  await expect(frozen({ 'a.json': JSON.stringify(whole) })).rejects.toMatchObject({ name: 'InputError' });
+  await expect(frozen({ 'a.json': JSON.stringify(whole) })).rejects.toMatchObject({
+    name: 'InputError',
+  });
 });

@@ -1,5 +1,11 @@
 import { Document, NodeIO } from '@gltf-transform/core';
-import { ALL_EXTENSIONS, EXTMeshGPUInstancing, EXTMeshoptCompression, KHRDracoMeshCompression, KHRMeshQuantization } from '@gltf-transform/extensions';
+import {
+  ALL_EXTENSIONS,
+  EXTMeshGPUInstancing,
+  EXTMeshoptCompression,
+  KHRDracoMeshCompression,
+  KHRMeshQuantization,
+} from '@gltf-transform/extensions';
 import draco from 'draco3dgltf';
 import { MeshoptEncoder } from 'meshoptimizer';
 import { expect, test } from 'vitest';
@@ -17,7 +23,8 @@ const io = new NodeIO().registerExtensions(ALL_EXTENSIONS).registerDependencies(
 function square() {
   const document = new Document();
   const buffer = document.createBuffer();
-  const accessor = (type, array) => document.createAccessor().setType(type).setArray(array).setBuffer(buffer);
+  const accessor = (type, array) =>
+    document.createAccessor().setType(type).setArray(array).setBuffer(buffer);
   const primitive = document
     .createPrimitive()
     .setAttribute('POSITION', accessor('VEC3', new Float32Array(SQUARE)))
@@ -36,7 +43,9 @@ async function load({ document }) {
 function distinct({ vertices }, attribute) {
   const values = new Set();
   for (let at = 3 * attribute; at < vertices.length; at += 9) {
-    values.add([...vertices.subarray(at, at + 3)].map((value) => Math.round(value * 100) / 100).join());
+    values.add(
+      [...vertices.subarray(at, at + 3)].map((value) => Math.round(value * 100) / 100).join(),
+    );
   }
   return [...values].sort();
 }
@@ -61,7 +70,13 @@ test.each([
     'quantized',
     ({ document, primitive, accessor }) => {
       document.createExtension(KHRMeshQuantization).setRequired(true);
-      primitive.setAttribute('POSITION', accessor('VEC3', Int16Array.from(SQUARE, (x) => 32767 * x)).setNormalized(true));
+      primitive.setAttribute(
+        'POSITION',
+        accessor(
+          'VEC3',
+          Int16Array.from(SQUARE, (x) => 32767 * x),
+        ).setNormalized(true),
+      );
     },
   ],
 ])('%s accessors decode', async (_, change) => {
@@ -74,10 +89,24 @@ test.each([
 
 test('base and vertex colours are kept, and a texture is noted', async () => {
   const model = square();
-  const texture = model.document.createTexture().setImage(new Uint8Array(8)).setMimeType('image/png');
+  const texture = model.document
+    .createTexture()
+    .setImage(new Uint8Array(8))
+    .setMimeType('image/png');
   model.primitive
-    .setMaterial(model.document.createMaterial().setBaseColorFactor([0.5, 0.25, 1, 1]).setBaseColorTexture(texture).setDoubleSided(true))
-    .setAttribute('COLOR_0', model.accessor('VEC4', new Uint8Array(Array(4).fill([255, 51, 0, 255]).flat())).setNormalized(true));
+    .setMaterial(
+      model.document
+        .createMaterial()
+        .setBaseColorFactor([0.5, 0.25, 1, 1])
+        .setBaseColorTexture(texture)
+        .setDoubleSided(true),
+    )
+    .setAttribute(
+      'COLOR_0',
+      model
+        .accessor('VEC4', new Uint8Array(Array(4).fill([255, 51, 0, 255]).flat()))
+        .setNormalized(true),
+    );
   const frame = await load(model);
   expect(frame.draws[0]).toMatchObject({ albedo: [0.5, 0.25, 1], cull: 'none' });
   expect(distinct(frame, 2)).toEqual(['1,0.2,0']);
@@ -89,19 +118,34 @@ test('a skin follows its joints and not its node, and a morph is left at rest', 
   const { document, accessor, primitive, node, parent } = model;
   const joint = document.createNode().setTranslation([0, 0, 3]);
   parent.addChild(joint);
-  const inverseBind = accessor('MAT4', new Float32Array([1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, -3, 1]));
-  node.setTranslation([5, 0, 0]).setSkin(document.createSkin().addJoint(joint).setInverseBindMatrices(inverseBind));
+  const inverseBind = accessor(
+    'MAT4',
+    new Float32Array([1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, -3, 1]),
+  );
+  node
+    .setTranslation([5, 0, 0])
+    .setSkin(document.createSkin().addJoint(joint).setInverseBindMatrices(inverseBind));
   primitive
     .setAttribute('JOINTS_0', accessor('VEC4', new Uint8Array(16)))
-    .setAttribute('WEIGHTS_0', accessor('VEC4', new Float32Array(Array(4).fill([1, 0, 0, 0]).flat())))
-    .addTarget(document.createPrimitiveTarget().setAttribute('POSITION', accessor('VEC3', new Float32Array(SQUARE))));
+    .setAttribute(
+      'WEIGHTS_0',
+      accessor('VEC4', new Float32Array(Array(4).fill([1, 0, 0, 0]).flat())),
+    )
+    .addTarget(
+      document
+        .createPrimitiveTarget()
+        .setAttribute('POSITION', accessor('VEC3', new Float32Array(SQUARE))),
+    );
   expect(distinct(await load(model), 0)).toEqual(CORNERS);
 });
 
 test('each instance is drawn', async () => {
   const model = square();
   const instances = model.document.createExtension(EXTMeshGPUInstancing).createInstancedMesh();
-  instances.setAttribute('TRANSLATION', model.accessor('VEC3', new Float32Array([0, 0, 0, 0, 0, 1, 0, 0, 2])));
+  instances.setAttribute(
+    'TRANSLATION',
+    model.accessor('VEC3', new Float32Array([0, 0, 0, 0, 0, 1, 0, 0, 2])),
+  );
   model.node.setExtension('EXT_mesh_gpu_instancing', instances);
   const frame = await load(model);
   expect(frame.draws).toHaveLength(3);
@@ -111,13 +155,26 @@ test('each instance is drawn', async () => {
 test.each([
   ['the hierarchy has a cycle', ({ json }) => Object.assign(json.nodes[0], { children: [1] })],
   ['"gone.bin" was not found', ({ json }) => Object.assign(json.buffers[0], { uri: 'gone.bin' })],
-  ['nothing is downloaded', ({ json }) => Object.assign(json.buffers[0], { uri: 'https://example.invalid/a.bin' })],
-  ['EXT_unheard_of is not supported', ({ json }) => Object.assign(json, { extensionsRequired: ['EXT_unheard_of'] })],
-  ['is cut short', ({ resources }) => Object.assign(resources, { 'buffer.bin': resources['buffer.bin'].slice(0, 20) })],
+  [
+    'nothing is downloaded',
+    ({ json }) => Object.assign(json.buffers[0], { uri: 'https://example.invalid/a.bin' }),
+  ],
+  [
+    'EXT_unheard_of is not supported',
+    ({ json }) => Object.assign(json, { extensionsRequired: ['EXT_unheard_of'] }),
+  ],
+  [
+    'is cut short',
+    ({ resources }) =>
+      Object.assign(resources, { 'buffer.bin': resources['buffer.bin'].slice(0, 20) }),
+  ],
   ['accessors[0] reaches past', ({ json }) => Object.assign(json.accessors[0], { count: 2e9 })],
 ])('a broken file is refused: %s', async (message, damage) => {
   const file = await io.writeJSON(square().document, { basename: 'buffer' });
   damage(file);
   const loading = frozen({ 'a.gltf': JSON.stringify(file.json), ...file.resources });
-  await expect(loading).rejects.toMatchObject({ name: 'InputError', message: expect.stringContaining(message) });
+  await expect(loading).rejects.toMatchObject({
+    name: 'InputError',
+    message: expect.stringContaining(message),
+  });
 });

@@ -7,7 +7,13 @@ import { resolvePath } from '../scene/files.ts';
 
 test('names stay text in HTML and XML', () => {
   const name = '<script>"&\u0001';
-  const report = { verdict: 'error', stack: name, browser: null, notes: [name], runs: [{ scene: name, verdict: 'error', reason: name }] };
+  const report = {
+    verdict: 'error',
+    stack: name,
+    browser: null,
+    notes: [name],
+    runs: [{ scene: name, verdict: 'error', reason: name }],
+  };
   for (const text of [junit(report), verifyHtml(report, new Map(), { causes: [] })]) {
     expect(text).toContain('&#60;script&#62;&#34;&#38;\uFFFD');
     expect(text).not.toContain('<script');
@@ -20,7 +26,12 @@ test('CSV quotes what needs it, and holds no formula', () => {
 
 test('a suite passes only when it has runs and all of them pass', () => {
   const of = (...verdicts) => overallVerdict(verdicts.map((verdict) => ({ verdict })));
-  expect([of('pass', 'pass'), of('pass', 'error'), of('error', 'fail'), of()]).toEqual(['pass', 'error', 'fail', 'error']);
+  expect([of('pass', 'pass'), of('pass', 'error'), of('error', 'fail'), of()]).toEqual([
+    'pass',
+    'error',
+    'fail',
+    'error',
+  ]);
 });
 
 test('references are relative to the file that makes them', () => {

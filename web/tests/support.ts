@@ -4,8 +4,11 @@ import { loadScene, summaryOf } from '../scene/open.ts';
 
 /** Loads the first of `files`, each given as text or bytes, and hands the scene to `work`. */
 export function withFiles(files, work, size = undefined) {
-  const read = (path) => (typeof files[path] === 'string' ? new TextEncoder().encode(files[path]) : files[path]);
-  return withCore(async (core, own) => work(own(await loadScene(Object.keys(files)[0], read, size)), core, own));
+  const read = (path) =>
+    typeof files[path] === 'string' ? new TextEncoder().encode(files[path]) : files[path];
+  return withCore(async (core, own) =>
+    work(own(await loadScene(Object.keys(files)[0], read, size)), core, own),
+  );
 }
 
 export function withBuiltIn(name, work, size = undefined) {

@@ -1,0 +1,154 @@
+// The page on other hosts, browsers and screens, and for people without a mouse.
+
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { fileURLToPath } from 'node:url';
+import { expect } from '@playwright/test';
+import axe from 'axe-core';
+import sirv from 'sirv';
+import { test } from './page-support.ts';
+
+/** Runs `script` in the page's worker before its own code. */
+function inWorker(bench, script) {
+  return bench.page.route('**/engine-*.js', async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, body: `${script};\n${await response.text()}` });
+  });
+}
+
+const NO_WEBGPU = 'delete WorkerNavigator.prototype.gpu';
+
+test('without WebGPU it uses WebGL2 and says so', async ({ bench }) => {
+  await inWorker(bench, NO_WEBGPU);
+  await bench.open();
+  await expect(bench.verdict).toContainText('Using WebGL2, because this browser has no WebGPU');
+  await expect(bench.pane(1)).toHaveAccessibleName('WebGL2');
+  await expect.poll(async () => (await bench.look(1)).share).toBeLessThan(0.7);
+});
+
+test('with neither API the CPU views work, and Verify says why it cannot run', async ({
+  bench,
+}) => {
+  await inWorker(bench, `${NO_WEBGPU}; OffscreenCanvas.prototype.getContext = () => null`);
+  await bench.open('', 'error');
+  await bench.changes(0, () => bench.drag(bench.slider('Size'), 0.3, 0.6));
+  await bench.changes(2, () => bench.choose('Third view', 'shadows'));
+  await bench.press('Verify');
+  await bench.expectVerdict('error');
+  await expect(bench.verdict).toContainText('no WebGPU, and this browser has no WebGL2');
+});
+
+test('a device lost in mid-run is an error, and the next Verify recovers', async ({ bench }) => {
+  await inWorker(
+    bench,
+    `const submit = GPUQueue.prototype.submit, request = GPUAdapter.prototype.requestDevice;
+     GPUAdapter.prototype.requestDevice = async function (o) { return (self.device = await request.call(this, o)); };
+     GPUQueue.prototype.submit = function (c) { submit.call(this, c); if (--self.submitsLeft === 0) self.device.destroy(); }`,
+  );
+  await bench.open();
+  await bench.page.workers()[0].evaluate(() => Object.assign(self, { submitsLeft: 3 }) && 0);
+  await bench.press('Verify');
+  await bench.expectVerdict('error');
+  await expect(bench.verdict).toContainText('device was lost');
+  await bench.press('Verify');
+  await bench.expectVerdict('pass');
+});
+
+test('it works from a sub-path of a plain static host', async ({ newBench }) => {
+  const files = sirv(fileURLToPath(new URL('../dist/page', import.meta.url)));
+  const server = createServer((request, response) =>
+    files(Object.assign(request, { url: request.url.replace('/deep/down', '') }), response),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  try {
+    const bench = await newBench({}, `http://127.0.0.1:${server.address().port}/deep/down/`);
+    await bench.open();
+    expect(await bench.page.evaluate(() => crossOriginIsolated)).toBe(false);
+    await bench.pick('JSON');
+    await expect(bench.page.getByRole('textbox', { name: 'Scene JSON' })).toBeVisible();
+  } finally {
+    server.close().closeAllConnections();
+  }
+});
+
+test('long work shows progress and can be cancelled', async ({ bench }) => {
+  await bench.open('#scene=dense-mesh');
+  await bench.type('Resolution', 3000);
+  await expect(bench.page.getByRole('progressbar')).toBeVisible();
+  await bench.press('Cancel');
+  await expect(bench.verdict).toContainText('Cancelled');
+  await expect(bench.page.getByRole('progressbar')).toBeHidden();
+  await bench.type('Resolution', 100);
+  await expect(bench.verdict).toContainText(/pass.*at 100×100/s);
+});
+
+test('it works by keyboard alone', async ({ bench }) => {
+  const { keyboard } = bench.page;
+  const tabTo = async (locator) => {
+    for (
+      let presses = 0;
+      !(await locator.evaluate((element) => element === document.activeElement));
+      presses++
+    ) {
+      expect(presses).toBeLessThan(90);
+      await keyboard.press('Tab');
+    }
+  };
+  await bench.open();
+  await tabTo(bench.page.getByRole('combobox', { name: 'Break it' }));
+  await keyboard.press('ArrowDown');
+  await bench.expectVerdict('fail');
+  await keyboard.press('ArrowUp');
+  await tabTo(bench.page.getByRole('button', { name: 'Verify' }));
+  await keyboard.press('Enter');
+  await bench.expectVerdict('pass');
+
+  await tabTo(bench.pane(0));
+  await bench.changes(1, () => keyboard.press('Shift+ArrowLeft'));
+  await keyboard.press('ArrowRight');
+  await keyboard.press('ArrowRight');
+  await expect(bench.page.getByRole('heading', { name: 'Pixel 65, 64' })).toBeVisible();
+  await bench.changes(1, () => keyboard.press('+'));
+  await tabTo(bench.slider('Intensity'));
+  await bench.changes(1, () => keyboard.press('PageUp'));
+  await bench.expectVerdict('pass');
+});
+
+for (const [colorScheme, width] of [
+  ['light', 1440],
+  ['dark', 1440],
+  ['light', 390],
+  ['dark', 390],
+]) {
+  test(`${colorScheme}, ${width} px: nothing overflows, and axe finds nothing serious`, async ({
+    newBench,
+  }) => {
+    const bench = await newBench({ colorScheme, viewport: { width, height: 900 } });
+    const { page } = bench;
+    const audit = async () => {
+      const { violations } = await page.evaluate(() => window.axe.run());
+      const serious = violations.filter(
+        ({ impact }) => impact === 'serious' || impact === 'critical',
+      );
+      expect(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
+      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(
+        width,
+      );
+    };
+    await bench.open('#fault=pixel-offset&views=raster,webgpu,causes&pixel=40,60', 'fail');
+    await page.evaluate(axe.source);
+    for (const summary of await page.locator('.bench summary').all()) await summary.click();
+    await audit();
+    await bench.pick('JSON');
+    await expect(page.locator('.cm-content')).toBeVisible();
+    await audit();
+    for (const [section, last] of [
+      ['Experiments', '#number-format'],
+      ['Device', '[data-api=webgl2]'],
+    ]) {
+      await bench.press(section);
+      await expect(page.locator(last)).toBeVisible();
+      await audit();
+    }
+  });
+}

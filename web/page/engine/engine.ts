@@ -1,0 +1,227 @@
+// The page's worker. The core and both GPU back ends run here, so that the page never waits.
+
+import { expose, transfer } from 'comlink';
+import { zipSync } from 'fflate';
+import { present, type Scene, type Verification, withCore } from '../../core/core.ts';
+import { InputError, inPlace, messageOf } from '../../core/errors.ts';
+import { APIS, type Api, type Glossary, type SpringCurves } from '../../core/types.ts';
+import { Devices, reportOf } from '../../pipeline/devices.ts';
+import { runExperiments } from '../../pipeline/experiments.ts';
+import { bufferFiles, inspect, judgedOf, picturesOf, worstPixels } from '../../pipeline/verify.ts';
+import { json, png } from '../../report/files.ts';
+import {
+  type JudgedRun,
+  type PixelReport,
+  REPORT_FORMAT_VERSION,
+  type ReportHead,
+  subjectOf,
+  type VerifyReport,
+} from '../../report/types.ts';
+import { verifyHtml } from '../../report/verify-html.ts';
+import { BUILT_IN_SCENES } from '../../scene/built-in.ts';
+import { baseNameOf, checkFileSize, type ReadFile } from '../../scene/files.ts';
+import { SceneDocument } from '../../scene/open.ts';
+import {
+  type DeviceAnswer,
+  type ExperimentsAnswer,
+  type Look,
+  type Opened,
+  type Pictures,
+  type Setup,
+  type Shown,
+  type Source,
+  toBitmap,
+} from './protocol.ts';
+import { Study } from './study.ts';
+
+declare class FileReaderSync {
+  readAsArrayBuffer(blob: Blob): ArrayBuffer;
+}
+
+const WORST_PIXELS = 200;
+const HEAD: ReportHead = {
+  formatVersion: REPORT_FORMAT_VERSION,
+  stack: 'page',
+  browser: { name: navigator.userAgent, version: '' },
+};
+
+/** Files that were picked one by one have lost their folders, so a name alone finds them too. */
+function readerOf(files: ReadonlyMap<string, Blob>, used: Set<string>): ReadFile {
+  return (wanted) => {
+    const path = files.has(wanted) ? wanted : baseNameOf(wanted);
+    const blob = files.get(path);
+    if (!blob) return undefined;
+    checkFileSize(path, blob.size);
+    used.add(path);
+    return new Uint8Array(new FileReaderSync().readAsArrayBuffer(blob));
+  };
+}
+
+/** The page makes one call at a time, and may call `supersede` meanwhile. */
+export class Engine {
+  private readonly devices = new Devices();
+  private opened: { name: string; document: SceneDocument; json: string; scene: Scene } | undefined;
+  private study: Study | undefined;
+  private run: JudgedRun | undefined;
+  private superseded = false;
+
+  glossary(): Promise<Glossary> {
+    return withCore((core) => JSON.parse(core.glossary()));
+  }
+
+  device(api: Api): Promise<DeviceAnswer> {
+    return this.devices.get(api).then(reportOf, messageOf);
+  }
+
+  /** The scene that was open stays so if this one cannot be read. */
+  open({ entry, files }: Source): Promise<Opened> {
+    return inPlace(entry, async () => {
+      const used = new Set<string>();
+      const builtIn = files ? undefined : BUILT_IN_SCENES.get(entry);
+      const read = files ? readerOf(files, used) : (path: string) => builtIn?.files.get(path);
+      const document = await SceneDocument.open(builtIn?.entry ?? entry, read);
+      const scene = await document.build().catch((error: unknown) => {
+        document.delete();
+        throw error;
+      });
+      this.forgetStudy();
+      this.opened?.scene.delete();
+      this.opened?.document.delete();
+      this.opened = { name: entry, document, json: document.json, scene };
+      return { json: document.json, used: [...used] };
+    });
+  }
+
+  async show(setup: Setup, look: Look): Promise<Shown> {
+    const study = await this.studyOf(setup);
+    const pictures: Pictures = {};
+    for (const view of new Set(look.views)) {
+      const painted = await study.paint(view, look).catch(messageOf);
+      if (painted) pictures[view] = typeof painted === 'string' ? painted : await toBitmap(painted);
+    }
+    const bitmaps = Object.values(pictures).filter((picture) => typeof picture !== 'string');
+    return transfer({ summary: study.summary, pictures }, bitmaps);
+  }
+
+  /** The visible triangles' edges within a box of pixels: x and y of each end. */
+  async edges(setup: Setup, box: [number, number, number, number]): Promise<Float32Array> {
+    const study = await this.studyOf(setup);
+    return withCore(() => study.prediction.edges(...box));
+  }
+
+  async spring(text: string, object: number, lastTick: number): Promise<SpringCurves | undefined> {
+    const scene = await this.sceneOf(text);
+    return withCore(() => scene.springCurves(object, lastTick));
+  }
+
+  async verify(
+    setup: Setup,
+    onStep: (step: string) => void,
+  ): Promise<{ run: JudgedRun; worst: [number, number][] }> {
+    const { api, tick, fault, reference } = setup;
+    if (!api) throw new Error('there is no GPU to verify');
+    this.superseded = false;
+    this.run = undefined;
+    const study = await this.studyOf(setup);
+    const verification = await study.verify(api, (step) => {
+      if (this.superseded) throw new Error('the scene has changed');
+      void onStep(step);
+    });
+    const device = reportOf(await this.devices.get(api));
+    const scene = await this.sceneOf(setup.json);
+    return withCore(() => {
+      const worst = worstPixels(verification, WORST_PIXELS);
+      this.run = {
+        ...subjectOf(this.opened?.name ?? '', study.summary, tick),
+        ...device,
+        ...judgedOf(verification),
+        ...(Object.keys(reference).length > 0 && { referenceSettings: { ...reference } }),
+        plantedFault: fault ? scene.readFault(fault, tick) : null,
+        pixels: worst.slice(0, 3).map(([x, y]) => inspect(verification, x, y)),
+      };
+      return { run: this.run, worst };
+    });
+  }
+
+  /** Stops a verify that is under way at its next step. */
+  supersede(): void {
+    this.superseded = true;
+  }
+
+  inspect(x: number, y: number): Promise<PixelReport> {
+    return withCore(() => inspect(this.judged().verification, x, y));
+  }
+
+  async report(format: 'json' | 'html'): Promise<Blob> {
+    const { run, verification } = this.judged();
+    const report: VerifyReport = { ...HEAD, verdict: run.verdict, notes: [], runs: [run] };
+    if (format === 'json') return new Blob([json(report)]);
+    const pngs = Object.entries(await picturesOf(verification)).map(([name, picture]) => [
+      name,
+      png(picture),
+    ]);
+    const byRun = new Map([[run, Object.fromEntries(pngs)]]);
+    return new Blob([verifyHtml(report, byRun, await this.glossary())]);
+  }
+
+  /** As a NumPy archive. Without a judged frame it holds the reference's alone. */
+  async buffers(setup: Setup): Promise<Blob> {
+    const { prediction, verification } = await this.studyOf(setup);
+    return withCore(() => {
+      const files = {
+        ...bufferFiles('reference', present(prediction.image())),
+        ...(verification && bufferFiles('device', present(verification.device()))),
+      };
+      return new Blob([new Uint8Array(zipSync(files, { level: 1 }))]);
+    });
+  }
+
+  async experiments(setup: Setup): Promise<ExperimentsAnswer> {
+    const devices = [];
+    for (const api of APIS) devices.push(await this.devices.get(api).catch(() => []));
+    const { summary } = await this.studyOf(setup);
+    const scene = await this.sceneOf(setup.json);
+    const { results, pictures } = await runExperiments(scene, setup.tick, devices.flat());
+    const pngs = Object.entries(pictures).map(([name, picture]) => [
+      name,
+      new Blob([png(picture)], { type: 'image/png' }),
+    ]);
+    const subject = subjectOf(this.opened?.name ?? '', summary, setup.tick);
+    return {
+      report: { ...HEAD, ...subject, devices: devices.flat().map(reportOf), ...results },
+      pngs: Object.fromEntries(pngs),
+    };
+  }
+
+  private judged(): { run: JudgedRun; verification: Verification } {
+    const verification = this.study?.verification;
+    if (!this.run || !verification) throw new Error('no frame has been judged');
+    return { run: this.run, verification };
+  }
+
+  private async sceneOf(text: string): Promise<Scene> {
+    const { opened } = this;
+    if (!opened) throw new InputError('no scene is open');
+    if (opened.json !== text) {
+      const scene = await opened.document.build(text);
+      opened.scene.delete();
+      Object.assign(opened, { scene, json: text });
+    }
+    return opened.scene;
+  }
+
+  private async studyOf(setup: Setup): Promise<Study> {
+    if (this.study && JSON.stringify(this.study.setup) === JSON.stringify(setup)) return this.study;
+    const scene = await this.sceneOf(setup.json);
+    this.forgetStudy();
+    this.study = await Study.make(setup, scene, this.devices);
+    return this.study;
+  }
+
+  private forgetStudy(): void {
+    this.study?.delete();
+    this.study = this.run = undefined;
+  }
+}
+
+expose(new Engine());

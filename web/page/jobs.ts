@@ -1,0 +1,166 @@
+// The work that the page hands to its worker: what each job depends on, and what it gives.
+
+import { proxy } from 'comlink';
+import { isInputError, messageOf } from '../core/errors.ts';
+import { APIS, type Api } from '../core/types.ts';
+import { API_NAMES } from '../report/words.ts';
+import type { Job } from './scheduler.ts';
+import {
+  activeApi,
+  freshRun,
+  type State,
+  setupInputs,
+  setupOf,
+  type VerdictAnswer,
+  viewsFor,
+} from './state.ts';
+import { lastTickOf } from './timeline.ts';
+
+function deviceJob(api: Api): Job {
+  return {
+    label: `Calibrating ${API_NAMES[api]}`,
+    inputs: (state) =>
+      activeApi(state) === api || state.section === 'device' || api in state.devices
+        ? [state.attempt]
+        : undefined,
+    async run(engine) {
+      const answer = await engine.device(api);
+      return (state) => {
+        const devices = { ...state.devices, [api]: answer };
+        const now = activeApi({ ...state, devices });
+        return {
+          devices,
+          views: now && now !== state.api ? viewsFor(state.views, state.api, now) : state.views,
+        };
+      };
+    },
+    failed: (error) => (state) => ({ devices: { ...state.devices, [api]: messageOf(error) } }),
+  };
+}
+
+/** Whether the scene is read, and it is known which device is to draw it. */
+function ready(state: State): boolean {
+  const api = activeApi(state);
+  return (
+    state.original !== '' &&
+    !state.opening &&
+    (api === undefined || state.devices[api] !== undefined)
+  );
+}
+
+function settled(state: State): boolean {
+  return ready(state) && !state.dragging && !state.playing;
+}
+
+function noGpu({ devices }: State): string {
+  const reasons = APIS.map((api) => devices[api]).join(', and ');
+  return `Verify cannot run: ${reasons}. The CPU views still work.`;
+}
+
+const pictures: Job = {
+  label: 'Drawing',
+  keepsLateResult: true,
+  inputs(state) {
+    if (!ready(state) || state.section !== 'verify') return undefined;
+    return [...setupInputs(state), state.views, state.channel, state.gain, freshRun(state)];
+  },
+  async run(engine, state) {
+    const { views, channel, gain } = state;
+    const shown = await engine.show(setupOf(state), { views, channel, gain });
+    return (now) =>
+      now.source === state.source
+        ? {
+            ...shown,
+            pictures: { ...now.pictures, ...shown.pictures },
+            sceneError: undefined,
+            typed: now.typed && now.json !== state.json,
+          }
+        : {};
+  },
+  failed: (error) => () =>
+    isInputError(error) ? { sceneError: error.message } : { notice: messageOf(error) },
+};
+
+const verdict: Job = {
+  label: 'Verifying',
+  inputs: (state) => (settled(state) ? setupInputs(state) : undefined),
+  async run(engine, state, report) {
+    const value: VerdictAnswer = activeApi(state)
+      ? await engine.verify(setupOf(state), proxy(report))
+      : noGpu(state);
+    return () => ({ verdict: { inputs: setupInputs(state), value } });
+  },
+  failed: (error) => (state) => ({
+    verdict: { inputs: setupInputs(state), value: messageOf(error) },
+  }),
+};
+
+const inspection: Job = {
+  label: 'Inspecting',
+  inputs(state) {
+    const run = freshRun(state);
+    return run && state.pixel && [run, state.pixel];
+  },
+  async run(engine, { pixel: [x, y] = [0, 0] }) {
+    const inspected = await engine.inspect(x, y);
+    return () => ({ inspected });
+  },
+  failed: () => () => ({ inspected: undefined, pixel: undefined }),
+};
+
+const edges: Job = {
+  label: 'Finding edges',
+  keepsLateResult: true,
+  inputs: (state) =>
+    ready(state) && state.edgeBox ? [...setupInputs(state), state.edgeBox.join()] : undefined,
+  async run(engine, state) {
+    const value = await engine.edges(setupOf(state), state.edgeBox ?? [0, 0, 0, 0]);
+    return () => ({ edges: { inputs: setupInputs(state), value } });
+  },
+  failed: () => () => ({ edges: undefined }),
+};
+
+const spring: Job = {
+  label: 'Stepping the spring',
+  keepsLateResult: true,
+  inputs: (state) => (ready(state) ? [state.json, state.object, lastTickOf(state)] : undefined),
+  async run(engine, state) {
+    const curves = await engine.spring(state.json, state.object ?? 0, lastTickOf(state));
+    return () => ({ spring: curves });
+  },
+  failed: () => () => ({}),
+};
+
+const experiments: Job = {
+  label: 'Running the experiments',
+  inputs: (state) =>
+    settled(state) && state.section === 'experiments' ? setupInputs(state) : undefined,
+  async run(engine, state) {
+    const value = await engine.experiments(setupOf(state));
+    return () => ({ experiments: { inputs: setupInputs(state), value } });
+  },
+  failed: (error) => (state) => ({
+    experiments: { inputs: setupInputs(state), value: messageOf(error) },
+  }),
+};
+
+const glossary: Job = {
+  label: 'Loading the core',
+  inputs: (state) => (state.glossary ? undefined : [state.attempt]),
+  async run(engine) {
+    const loaded = await engine.glossary();
+    return () => ({ glossary: loaded });
+  },
+  failed: (error) => () => ({ notice: messageOf(error) }),
+};
+
+export const JOBS: Job[] = [
+  glossary,
+  ...APIS.map(deviceJob),
+  pictures,
+  verdict,
+  inspection,
+  edges,
+  spring,
+  experiments,
+];
