@@ -72,8 +72,8 @@ test('the inspector explains a clicked pixel, and a key jumps to the worst', asy
   const inspector = bench.page.getByRole('region', { name: 'Pixel inspector' });
   await bench.open('#scene=two-boxes');
   const { width } = await bench.pane(1).boundingBox();
-  await bench.pane(1).click({ position: { x: (40.5 / 128) * width, y: (60.5 / 128) * width } });
-  await expect(inspector).toContainText('Pixel 40, 60');
+  await bench.pane(1).click({ position: { x: (60.5 / 128) * width, y: (60.5 / 128) * width } });
+  await expect(inspector).toContainText('Pixel 60, 60');
   await expect(inspector.getByRole('row', { name: /^id/ })).toHaveText('id2202');
 
   await bench.open('#scene=coplanar');

@@ -2,6 +2,7 @@ import { defineConfig } from '@playwright/test';
 
 export default defineConfig({
   outputDir: '../test-results',
+  testMatch: '*.spec.ts',
   timeout: 300_000,
   expect: { timeout: Number(process.env.RASTERPROOF_EXPECT_MS ?? 60_000) },
   forbidOnly: true,

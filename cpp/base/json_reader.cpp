@@ -12,7 +12,7 @@ namespace rp {
 JsonValue::JsonValue(std::shared_ptr<const Json> value, std::string path)
     : value_(std::move(value)), path_(std::move(path)) {}
 
-JsonValue JsonValue::parse(std::string_view text) {
+JsonValue JsonValue::parse(std::string_view text, const std::string& path) {
   using Event = Json::parse_event_t;
   std::vector<std::set<std::string>> keysOfOpenObjects;
   const auto inspect = [&](int depth, Event event, const Json& parsed) {
@@ -28,7 +28,7 @@ JsonValue JsonValue::parse(std::string_view text) {
     return true;
   };
   try {
-    return {std::make_shared<const Json>(Json::parse(text, inspect)), ""};
+    return {std::make_shared<const Json>(Json::parse(text, inspect)), path};
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();  // "[json.exception.<kind>] <reason>"
     throw InputError(std::string(message.substr(message.find("] ") + 2, 300)));

@@ -24,8 +24,8 @@ inline constexpr Range kNotNegative{.low = 0};
 // names that path when the value is not what was asked for.
 class JsonValue {
  public:
-  // Refuses bad syntax, a repeated key and deep nesting.
-  static JsonValue parse(std::string_view text);
+  // Refuses bad syntax, a repeated key and deep nesting. Key paths start with `path`.
+  static JsonValue parse(std::string_view text, const std::string& path = "");
 
   [[noreturn]] void refuse(const std::string& reason) const;
 

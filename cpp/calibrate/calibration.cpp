@@ -26,8 +26,7 @@ std::optional<Field> fitting(Field DeviceProfile::* field, DeviceProfile profile
 
 }  // namespace
 
-DeviceProfile MeasuredProfile::resolved() const {
-  const DeviceProfile usual;
+DeviceProfile MeasuredProfile::resolved(const DeviceProfile& usual) const {
   return {api,
           subpixelBits.value_or(usual.subpixelBits),
           snapRounding.value_or(usual.snapRounding),

@@ -20,10 +20,15 @@ struct MeasuredProfile {
   // Reported only: the API fixes it, so the prediction never follows it.
   std::optional<ProvokingVertex> provokingVertex;
 
+  static MeasuredProfile of(const DeviceProfile& p) {
+    return {p.api,    p.subpixelBits, p.snapRounding,   p.fillRule,
+            p.planes, p.clipping,     p.vertexTransform};
+  }
+
   // The other fields move a vertex by at most one step, which the exact gate can demonstrate.
   bool fits() const { return subpixelBits && fillRule && planes; }
   // With the usual choice for each empty field.
-  DeviceProfile resolved() const;
+  DeviceProfile resolved(const DeviceProfile& usual = {}) const;
 };
 
 // Measures a device: draw probe() on it and observe() the result, until there is no probe left.

@@ -30,8 +30,8 @@ std::string writeProfile(const MeasuredProfile& profile) {
   return json.dump();
 }
 
-MeasuredProfile readProfile(std::string_view json) {
-  const JsonValue root = JsonValue::parse(json);
+MeasuredProfile readProfile(std::string_view json, const std::string& path) {
+  const JsonValue root = JsonValue::parse(json, path);
   if (const auto version = root.find("formatVersion")) version->integer(1, kProfileFormatVersion);
   MeasuredProfile profile{.api = root["api"].choice<Api>()};
   if (const auto bits = root.find("subpixelBits"); bits && !bits->isNull()) {

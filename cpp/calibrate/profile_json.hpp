@@ -12,6 +12,6 @@ inline constexpr int kProfileFormatVersion = 1;
 std::string writeProfile(const MeasuredProfile& profile);
 // A field that is absent or null stays undetermined, and other keys, such as the adapter, are let
 // be.
-MeasuredProfile readProfile(std::string_view json);
+MeasuredProfile readProfile(std::string_view json, const std::string& path = "");
 
 }  // namespace rp

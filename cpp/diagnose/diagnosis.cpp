@@ -1,8 +1,6 @@
 #include "diagnose/diagnosis.hpp"
 
-#include <glm/geometric.hpp>
-
-#include "diagnose/estimate.hpp"
+#include "diagnose/offset.hpp"
 
 namespace rp {
 namespace {
@@ -24,29 +22,32 @@ class Diagnosis {
       case FaultKind::ScaledLight: return withEstimate(kind, estimate::lightScale(evidence_));
       case FaultKind::WrongTick: return withBestOf(kind, estimate::tickOffsets(evidence_));
       case FaultKind::FarFromOrigin:
-        return withBestOf(kind, estimate::distancesFromOrigin(evidence_));
+        return subject_.capture ? inAnyForm(kind)
+                                : withBestOf(kind, estimate::distancesFromOrigin(evidence_));
       case FaultKind::PixelOffset: return pixelOffset();
       case FaultKind::MissingGeometry: return missingGeometry();
       case FaultKind::NonFinite: return nonFinite();
-      case FaultKind::FlippedY:  // in the readback, or in the projection
-        return better(count({kind}, Simulation(subject_, Fault{kind})),
-                      count({kind}, Simulation(subject_, upsideDown(frame()))));
-      default: return count({kind}, Simulation(subject_, Fault{kind}));
+      default: return inAnyForm(kind);
     }
   }
 
  private:
   const Frame& frame() const { return subject_.prediction->frame(); }
 
-  static std::optional<Finding> better(const std::optional<Finding>& a,
-                                       const std::optional<Finding>& b) {
-    return !b || (a && a->remaining <= b->remaining) ? a : b;
+  std::optional<Finding> inAnyForm(FaultKind kind) const {
+    std::optional<Finding> best;
+    Simulation::forEachForm(subject_, kind, [&](const Simulation& simulation) {
+      if (best && best->remaining == 0) return;
+      const auto finding = count({kind}, simulation);
+      if (finding && (!best || finding->remaining < best->remaining)) best = finding;
+    });
+    return best;
   }
 
   // The share of the sample that a simulation gives.
   double promiseOf(const Simulation& simulation) const {
     const auto agreeing = std::ranges::count_if(evidence_.sample, [&](PixelXy pixel) {
-      return simulation.fragmentAt(pixel).agreesWith(evidence_.at(pixel));
+      return simulation.gives(pixel, evidence_.at(pixel));
     });
     return static_cast<double>(agreeing) / static_cast<double>(evidence_.sample.size());
   }
@@ -82,47 +83,12 @@ class Diagnosis {
     return withEstimate(kind, best);
   }
 
-  // How far the sample's positions are from a simulation's. Unlike the share that agrees, this
-  // shrinks as an offset gets close; the root keeps a few pixels on edges from ruling it.
-  double misfitOf(const Simulation& simulation) const {
-    double misfit = 0;
-    for (const PixelXy pixel : evidence_.sample) {
-      const Fragment fragment = simulation.fragmentAt(pixel);
-      const Pixel actual = evidence_.at(pixel);
-      if (!actual.isFinite() || fragment.agreesWith(actual)) continue;
-      misfit += std::sqrt(PixelDifference(fragment.value, actual).position);
-    }
-    return misfit;
-  }
-
-  // Snapping blurs the estimate by up to half a step, so it is refined: first by trying round
-  // numbers near it, then by ever finer scans along each axis.
   std::optional<Finding> pixelOffset() const {
-    const auto estimated = estimate::offsetPx(evidence_);
-    if (!estimated || glm::length(*estimated) > frame().size.width + frame().size.height)
-      return std::nullopt;
-    glm::dvec2 best{};
-    const double unshiftedMisfit = misfitOf(Simulation(subject_, frame()));
-    double bestMisfit = unshiftedMisfit;
-    const auto consider = [&](glm::dvec2 offset) {
-      if (bestMisfit == 0 || offset == best) return;
-      const double misfit = misfitOf(Simulation(subject_, shifted(frame(), offset)));
-      if (misfit < bestMisfit) std::tie(best, bestMisfit) = std::pair(offset, misfit);
-    };
-    for (const double parts : {2, 8, 10, 20, 100, 1024})
-      consider(glm::round(*estimated * parts) / parts);
-    if (!(bestMisfit < 0.9 * unshiftedMisfit)) return std::nullopt;
-
-    for (int round = 0; round < 3; ++round) {
-      const double stride = std::ldexp(subject_.prediction->profile().stepPx(), -3 - 2 * round);
-      for (const glm::dvec2 axis : {glm::dvec2(1, 0), {0, 1}}) {
-        const glm::dvec2 centre = best;
-        for (int strides = -6; strides <= 6; ++strides) consider(centre + strides * stride * axis);
-      }
-    }
-    const double larger = std::abs(best.x) > std::abs(best.y) ? best.x : best.y;
-    return count({.fault = FaultKind::PixelOffset, .amount = larger, .offsetPx = best},
-                 Simulation(subject_, shifted(frame(), best)));
+    const auto offset = estimate::offsetPx(evidence_);
+    if (!offset) return std::nullopt;
+    const double larger = std::abs(offset->x) > std::abs(offset->y) ? offset->x : offset->y;
+    return count({.fault = FaultKind::PixelOffset, .amount = larger, .offsetPx = offset},
+                 Simulation(subject_, shifted(frame(), *offset)));
   }
 
   std::optional<Finding> missingGeometry() const {
@@ -154,10 +120,21 @@ std::vector<Finding> diagnose(const Subject& subject, const Image& device, const
   if (evidence.unexplained.empty()) return findings;
 
   const Diagnosis diagnosis(evidence);
-  for (const FaultKind kind : allOf<FaultKind>()) {
+  const auto examine = [&](FaultKind kind) {
     if (const auto finding = diagnosis.examine(kind)) findings.push_back(*finding);
+  };
+  // The search for an offset is long, and is spared where another fault fits exactly.
+  for (const FaultKind kind : allOf<FaultKind>()) {
+    if (kind != FaultKind::PixelOffset && kind != FaultKind::MissingGeometry) examine(kind);
   }
-  std::ranges::stable_sort(findings, {}, &Finding::remaining);
+  if (std::ranges::count(findings, 0, &Finding::remaining) == 0) examine(FaultKind::PixelOffset);
+  examine(FaultKind::MissingGeometry);  // last, because it fits any frame that is blank
+
+  // Where float32 products can blank a frame at all, they are the likeliest reason for it.
+  std::ranges::stable_sort(findings, {}, [&](const Finding& finding) {
+    return std::pair(finding.remaining,
+                     !subject.capture || finding.fault != FaultKind::FarFromOrigin);
+  });
   for (Finding& finding : findings) {
     finding.tied = std::ranges::count(findings, finding.remaining, &Finding::remaining) > 1;
   }

@@ -24,12 +24,6 @@ std::vector<PixelXy> sampleOf(const std::vector<PixelXy>& pixels, std::size_t co
   return sample;
 }
 
-double median(std::vector<double>& values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
-
 // The median of what `measure` finds at the sampled pixels that show the predicted object.
 template <class Measure>
 std::optional<double> medianOf(const Evidence& evidence, Measure measure) {
@@ -37,8 +31,9 @@ std::optional<double> medianOf(const Evidence& evidence, Measure measure) {
   std::vector<double> values;
   for (const PixelXy pixel : evidence.sample) {
     const std::size_t index = indexOf(pixel, predicted.size);
-    if (!predicted[index].isForeground() || predicted[index].id != evidence.device[index].id)
-      continue;
+    const bool otherObject =
+        evidence.judged().id && predicted[index].id != evidence.device[index].id;
+    if (!predicted[index].isForeground() || otherObject) continue;
     const double value = measure(index, predicted[index], evidence.device[index]);
     if (std::isfinite(value)) values.push_back(value);
   }
@@ -93,8 +88,14 @@ void addMisfit(const Evidence& evidence, const SceneObject& object, int first,
 
 }  // namespace
 
-Evidence::Evidence(const Subject& judged, const Image& image, const CauseMap& found)
-    : subject(judged), device(image), causes(found) {
+double median(std::vector<double>& values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+Evidence::Evidence(const Subject& examined, const Image& image, const CauseMap& found)
+    : subject(examined), device(image), causes(found) {
   for (std::size_t i = 0; i < causes.size(); ++i) {
     if (causes[i] == Cause::Unexplained) unexplained.push_back(pixelAt(i, device.size));
   }
@@ -109,6 +110,7 @@ std::optional<double> colorScale(const Evidence& evidence) {
 
 std::optional<double> lightScale(const Evidence& evidence) {
   const Prediction& prediction = *evidence.subject.prediction;
+  if (prediction.frame().lights.empty()) return std::nullopt;
   Frame unlit = prediction.frame();
   unlit.lights.clear();
   const Prediction ambientOnly(std::move(unlit), prediction.profile());
@@ -118,26 +120,9 @@ std::optional<double> lightScale(const Evidence& evidence) {
   });
 }
 
-// A pixel's world position projects to where the device really sampled.
-std::optional<glm::dvec2> offsetPx(const Evidence& evidence) {
-  const Frame& frame = evidence.subject.prediction->frame();
-  const glm::dvec2 half = glm::dvec2(frame.size.width, frame.size.height) * 0.5;
-  std::array<std::vector<double>, 2> offsets;
-  for (const PixelXy pixel : evidence.sample) {
-    const glm::dvec4 clip =
-        glm::dmat4(frame.viewProjection) * glm::dvec4(evidence.at(pixel).position, 1);
-    const glm::dvec2 offset =
-        glm::dvec2(pixel) + 0.5 - half * (glm::dvec2(clip.x, -clip.y) / clip.w + 1.0);
-    if (!evidence.at(pixel).isForeground() || !std::isfinite(offset.x + offset.y)) continue;
-    for (int axis = 0; axis < 2; ++axis) offsets[axis].push_back(offset[axis]);
-  }
-  if (offsets[0].empty()) return std::nullopt;
-  return glm::dvec2(median(offsets[0]), median(offsets[1]));
-}
-
 std::vector<double> tickOffsets(const Evidence& evidence) {
+  if (!evidence.subject.scene || !evidence.subject.scene->moves()) return {};
   const Scene& scene = *evidence.subject.scene;
-  if (!scene.moves()) return {};
   const int tick = evidence.subject.tick;
   const int first = std::max(0, tick - kTickSearchRadius);
   std::vector<double> misfits(std::min(limits::kMaxTick, tick + kTickSearchRadius) - first + 1);
@@ -174,21 +159,25 @@ std::vector<std::uint32_t> missingTriangles(const Evidence& evidence) {
   std::vector<bool> missing(prediction.frame().triangleCount());
   for (const PixelXy pixel : evidence.unexplained) {
     const std::vector<Fragment> fragments = prediction.fragmentsAt(pixel);
-    const auto shown = std::ranges::find_if(
-        fragments, [&](const Fragment& f) { return f.agreesWith(evidence.at(pixel)); });
-    if (shown == fragments.end()) continue;
+    const Fragment* shown = nearestAgreeing(fragments, evidence.at(pixel));
+    if (shown == nullptr) continue;
     for (const Fragment& fragment : fragments) {
       if (fragment.farthestDepth() < shown->nearestDepth()) missing[fragment.triangle] = true;
     }
   }
 
-  // A triangle that is seen somewhere was drawn. In a tie its twin may be what is seen.
+  // A triangle that is seen somewhere was drawn. Where another looks the same, that may be what is
+  // seen.
   const std::vector<std::uint32_t>& owners = prediction.render().owners;
   for (std::size_t i = 0; i < owners.size(); ++i) {
     const bool seen =
         evidence.causes[i] == Cause::Identical || evidence.causes[i] == Cause::FloatPrecision;
-    if (seen && owners[i] != kNoTriangle && missing[owners[i]] &&
-        prediction.contendersAt(pixelAt(i, evidence.device.size)).size() == 1) {
+    if (!seen || owners[i] == kNoTriangle || !missing[owners[i]]) continue;
+    const auto agree = [&](const Fragment& fragment) {
+      return fragment.agreesWith(evidence.device[i]);
+    };
+    if (std::ranges::count_if(prediction.fragmentsAt(pixelAt(i, evidence.device.size)), agree) ==
+        1) {
       missing[owners[i]] = false;
     }
   }

@@ -17,14 +17,16 @@ struct Evidence {
   std::vector<PixelXy> unexplained;
   std::vector<PixelXy> sample;  // a few hundred of them, spread over the rest
 
-  Evidence(const Subject& judged, const Image& image, const CauseMap& found);
+  Evidence(const Subject& examined, const Image& image, const CauseMap& found);
+  const Readback& judged() const { return subject.prediction->frame().readback; }
   Pixel at(PixelXy pixel) const { return device[indexOf(pixel, device.size)]; }
 };
 
+// Reorders them. There must be some.
+double median(std::vector<double>& values);
+
 std::optional<double> colorScale(const Evidence& evidence);
 std::optional<double> lightScale(const Evidence& evidence);
-// Right and down.
-std::optional<glm::dvec2> offsetPx(const Evidence& evidence);
 // The likeliest differences between the tick drawn and the right one, best first.
 std::vector<double> tickOffsets(const Evidence& evidence);
 // One distance for each float32 spacing that would show in this view.

@@ -13,19 +13,14 @@ namespace {
 
 double usualAmount(FaultKind kind, const Scene& scene, int tick) {
   switch (kind) {
-    case FaultKind::ScaledColor: return 0.5;
-    case FaultKind::ScaledLight: return 1.25;
     case FaultKind::WrongTick: return scene.mostDifferentTick(tick) - tick;
-    case FaultKind::PixelOffset: return 0.5;
-    case FaultKind::MissingGeometry:
-      return std::ceil(static_cast<double>(scene.triangleCount()) / 2);
     case FaultKind::FarFromOrigin: {
       // Far enough for float32 to move vertices by about a pixel, as a round number.
       double distance = 1e-9;
       while (distance < 3e4 * scene.camera.halfHeightAtTarget()) distance *= 10;
       return static_cast<float>(distance);
     }
-    default: return 0;
+    default: return rp::usualAmount(kind, scene.triangleCount());
   }
 }
 
@@ -52,6 +47,16 @@ double readAmount(FaultKind kind, std::string_view text, int tick) {
 }
 
 }  // namespace
+
+double usualAmount(FaultKind kind, std::size_t triangles) {
+  switch (kind) {
+    case FaultKind::ScaledLight: return 1.25;
+    case FaultKind::ScaledColor:
+    case FaultKind::PixelOffset: return 0.5;
+    case FaultKind::MissingGeometry: return std::ceil(static_cast<double>(triangles) / 2);
+    default: return 0;
+  }
+}
 
 Fault readFault(std::string_view text, const Scene& scene, int tick) {
   const std::size_t equals = text.find('=');

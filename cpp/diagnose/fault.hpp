@@ -49,6 +49,9 @@ struct FaultDescription {
 };
 FaultDescription describe(FaultKind kind);
 
+// For the faults whose amount needs no more of a scene than this.
+double usualAmount(FaultKind kind, std::size_t triangles);
+
 // Reads `NAME` or `NAME=AMOUNT`. A missing amount gets the one that suits this scene and tick.
 Fault readFault(std::string_view text, const Scene& scene, int tick);
 

@@ -3,23 +3,29 @@
 #include <glm/gtc/matrix_access.hpp>
 #include <limits>
 
-#include "view/display.hpp"
+#include "base/srgb.hpp"
+#include "diagnose/matrix_faults.hpp"
 
 namespace rp {
 namespace {
 
-constexpr int kPaddedRowPixels = 256 / sizeof(glm::vec4);
+constexpr int kRowAlignmentBytes = 256;
 // pow(x, y) inherits from exp2(y * log2(x)), which WGSL lets be off by about this much for colours.
 constexpr double kPowRelativeError = 64 * kRounding;
 
 void combineRows(Frame& frame, int row, double ofItself, double ofW) {
-  const glm::dmat4 m(frame.viewProjection);
-  frame.viewProjection = glm::row(m, row, ofItself * glm::row(m, row) + ofW * glm::row(m, 3));
+  const auto combine = [&](glm::mat4& matrix) {
+    const glm::dmat4 m(matrix);
+    matrix = glm::row(m, row, ofItself * glm::row(m, row) + ofW * glm::row(m, 3));
+  };
+  combine(frame.viewProjection);
+  for (Transform& transform : frame.transforms) combine(transform.clipFromLocal);
 }
 
 // The frame that a fault in the uploaded data or the pipeline's state amounts to.
 std::optional<Frame> faultyFrame(const Subject& subject, Fault fault) {
-  const bool webGpu = subject.prediction->profile().api == Api::WebGpu;
+  const Api api = subject.prediction->profile().api;
+  const bool webGpu = api == Api::WebGpu;
   const auto changed = [&](auto change) {
     Frame frame = subject.prediction->frame();
     change(frame);
@@ -54,7 +60,8 @@ std::optional<Frame> faultyFrame(const Subject& subject, Fault fault) {
       return changed([](Frame& frame) { frame.interpolation = Interpolation::Affine; });
     case FaultKind::ProvokingVertex:
       return changed([&](Frame& frame) {
-        for (Triangle& t : frame.triangles) std::ranges::rotate(t, t.begin() + (webGpu ? 2 : 1));
+        frame.provokingVertex =
+            frame.provokingCorner(api) == 0 ? ProvokingVertex::Last : ProvokingVertex::First;
       });
     case FaultKind::MissingGeometry:
       return changed([&](Frame& frame) {
@@ -74,12 +81,11 @@ std::optional<Frame> faultyFrame(const Subject& subject, Fault fault) {
 
 // Where a pixel comes from when rows of `size.width` are cut from padded ones, in the API's row
 // order.
-std::optional<PixelXy> sourceWithPadding(PixelXy pixel, Size size, Api api) {
+std::optional<PixelXy> sourceWithPadding(PixelXy pixel, Size size, Api api, int alignmentPx) {
   const auto inApiOrder = [&](PixelXy p) {
     return api == Api::WebGl2 ? PixelXy(p.x, size.height - 1 - p.y) : p;
   };
-  const Size padded{(size.width + kPaddedRowPixels - 1) / kPaddedRowPixels * kPaddedRowPixels,
-                    size.height};
+  const Size padded{(size.width + alignmentPx - 1) / alignmentPx * alignmentPx, size.height};
   const PixelXy source = pixelAt(indexOf(inApiOrder(pixel), size), padded);
   return source.x < size.width ? std::optional(inApiOrder(source)) : std::nullopt;
 }
@@ -112,27 +118,25 @@ Simulation::Simulation(const Subject& subject, Frame frame)
     : correct_(subject.prediction),
       drawn_(std::make_shared<const Prediction>(std::move(frame), correct_->profile())) {}
 
-Simulation::Simulation(const Subject& subject, Fault fault)
-    : correct_(subject.prediction), drawn_(correct_) {
+Simulation::Simulation(const Subject& subject, Fault fault) : Simulation(subject) {
   if (auto frame = faultyFrame(subject, fault)) {
     drawn_ = std::make_shared<const Prediction>(std::move(*frame), correct_->profile());
     return;
   }
   const Size size = correct_->frame().size;
-  const Api api = correct_->profile().api;
   switch (fault.kind) {
     case FaultKind::FlippedY:
       source_ = [=](PixelXy p) { return PixelXy(p.x, size.height - 1 - p.y); };
       break;
     case FaultKind::RowPadding:
-      source_ = [=](PixelXy p) { return sourceWithPadding(p, size, api); };
+      *this = ofPadding(subject, kRowAlignmentBytes / sizeof(glm::vec4));
       break;
     case FaultKind::SrgbEncoded: recolor_ = encode; break;
     case FaultKind::ScaledColor:
       recolor_ = [=](Fragment& fragment) {
         fragment.value.color *= static_cast<float>(fault.amount);
         fragment.bound.color =
-            fragment.bound.color * std::abs(fault.amount) + leastBound(fragment.value).color;
+            fragment.bound.color * std::abs(fault.amount) + leastBound(fragment.value, {}).color;
       };
       break;
     case FaultKind::SwappedChannels:
@@ -148,6 +152,36 @@ Simulation::Simulation(const Subject& subject, Fault fault)
   }
 }
 
+Simulation Simulation::ofPadding(const Subject& subject, int alignmentPx) {
+  Simulation simulation(subject);
+  const Size size = subject.prediction->frame().size;
+  const Api api = subject.prediction->profile().api;
+  simulation.source_ = [=](PixelXy p) { return sourceWithPadding(p, size, api, alignmentPx); };
+  return simulation;
+}
+
+void Simulation::forEachForm(const Subject& subject, FaultKind kind,
+                             const std::function<void(const Simulation&)>& visit) {
+  const Frame& frame = subject.prediction->frame();
+  const VisitFrame visitFrame = [&](Frame faulty) {
+    faulty.readback = frame.readback;
+    visit(Simulation(subject, std::move(faulty)));
+  };
+  if (subject.capture && kind == FaultKind::TransposedMatrix) {
+    forEachTransposition(*subject.capture, visitFrame);
+  } else if (subject.capture && kind == FaultKind::FarFromOrigin) {
+    forEachFloat32Product(*subject.capture, visitFrame);
+  } else if (subject.capture && kind == FaultKind::RowPadding) {
+    // The buffer may have been taken from a texture with more channels.
+    for (const int bytesPerPixel : {4, 16, 8, 2})
+      visit(ofPadding(subject, kRowAlignmentBytes / bytesPerPixel));
+  } else {
+    visit(Simulation(subject, Fault{kind}));
+  }
+  if (kind == FaultKind::FlippedY)
+    visitFrame(upsideDown(frame));  // in the projection, not the readback
+}
+
 Fragment Simulation::recolor(Fragment fragment) const {
   if (recolor_) recolor_(fragment);
   return fragment;
@@ -155,11 +189,31 @@ Fragment Simulation::recolor(Fragment fragment) const {
 
 Fragment Simulation::fragmentAt(PixelXy pixel) const {
   const std::optional<PixelXy> source = source_ ? source_(pixel) : pixel;
-  return source ? recolor(drawn_->fragmentAt(*source)) : Fragment{.value = {.depth = 0}};
+  if (source) return recolor(drawn_->fragmentAt(*source));
+  Fragment padding = drawn_->background();
+  padding.value.depth = 0;
+  return padding;
+}
+
+Image Simulation::image() const {
+  Image image(correct_->frame().size);
+  for (std::size_t i = 0; i < image.size.pixelCount(); ++i)
+    image.set(i, fragmentAt(pixelAt(i, image.size)).value);
+  return image;
+}
+
+bool Simulation::gives(PixelXy pixel, const Pixel& actual) const {
+  const Fragment winner = fragmentAt(pixel);
+  if (winner.agreesWith(actual)) return true;
+  return winner.triangle != kNoTriangle &&
+         std::ranges::any_of(
+             drawn_->surface(winner.triangle)
+                 ->fragmentsOfClippedPlanes(source_ ? *source_(pixel) : pixel),
+             [&](const Fragment& fragment) { return recolor(fragment).agreesWith(actual); });
 }
 
 bool Simulation::allows(PixelXy pixel, const Pixel& actual) const {
-  if (fragmentAt(pixel).agreesWith(actual)) return true;
+  if (gives(pixel, actual)) return true;
   const std::optional<PixelXy> source = source_ ? source_(pixel) : pixel;
   return source &&
          std::ranges::any_of(drawn_->contendersAt(*source), [&](const Fragment& fragment) {
@@ -176,7 +230,7 @@ bool Simulation::shows() const {
     const Fragment wrong = fragmentAt(pixelAt(i, size));
     const PixelBound both{right.bound.color + wrong.bound.color,
                           right.bound.position + wrong.bound.position,
-                          right.bound.depth + wrong.bound.depth};
+                          right.bound.depth + wrong.bound.depth, right.bound.judged};
     if (!agrees(right.value, both, wrong.value)) return true;
   }
   return false;

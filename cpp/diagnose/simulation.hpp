@@ -5,16 +5,18 @@
 #include <optional>
 
 #include "diagnose/fault.hpp"
+#include "frame/capture.hpp"
 #include "judge/prediction.hpp"
 #include "scene/scene.hpp"
 
 namespace rp {
 
-// What is being verified: a scene at a tick, and what the device should draw for it.
+// What is being verified, either a scene at a tick or a capture, and what the device should draw.
 struct Subject {
   std::shared_ptr<const Scene> scene;
   int tick = 0;
   std::shared_ptr<const Prediction> prediction;
+  std::shared_ptr<const Capture> capture;
 };
 
 // What a renderer with one fault would draw, worked out by the reference alone.
@@ -24,8 +26,17 @@ class Simulation {
   // For a fault that amounts to drawing another frame.
   Simulation(const Subject& subject, Frame frame);
 
+  // Rows that were padded to a multiple of this many pixels, read as packed.
+  static Simulation ofPadding(const Subject& subject, int alignmentPx);
+  // Each form of a fault that has no amount to estimate.
+  static void forEachForm(const Subject& subject, FaultKind kind,
+                          const std::function<void(const Simulation&)>& visit);
+
   Fragment fragmentAt(PixelXy pixel) const;
-  // As fragmentAt(pixel).agreesWith(actual), or a depth tie.
+  Image image() const;
+  // Whether the triangle that wins the pixel can give `actual`, however it was clipped.
+  bool gives(PixelXy pixel, const Pixel& actual) const;
+  // That, or a depth tie.
   bool allows(PixelXy pixel, const Pixel& actual) const;
 
   // Whether some pixel is certain to differ from the prediction: by its id, or by more than the
@@ -33,6 +44,7 @@ class Simulation {
   bool shows() const;
 
  private:
+  explicit Simulation(const Subject& subject) : correct_(subject.prediction), drawn_(correct_) {}
   Fragment recolor(Fragment fragment) const;
 
   std::shared_ptr<const Prediction> correct_;

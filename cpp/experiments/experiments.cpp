@@ -170,7 +170,7 @@ void Experiments::compareInterpolation() {
     const glm::dvec3 a = normalAt(frame_, correct, pixel);
     const glm::dvec3 b = normalAt(affineFrame, uncorrected, pixel);
     const double degrees = glm::degrees(std::atan2(glm::length(glm::cross(a, b)), glm::dot(a, b)));
-    const double w = perspective.stage().toClip(render.image[index].position).w;
+    const double w = (frame_.viewProjection * glm::vec4(render.image[index].position, 1)).w;
     interpolation.minW = samples++ == 0 ? w : std::min(interpolation.minW, w);
     interpolation.maxW = std::max(interpolation.maxW, w);
     interpolation.meanNormalDegrees +=

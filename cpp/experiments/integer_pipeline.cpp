@@ -91,7 +91,8 @@ class IntegerPipeline {
  private:
   std::vector<FixedVertex> toFixedPolygon(const TriangleSetup& ready) const {
     const Material& material = frame_.drawOf(ready.triangle).material;
-    const Vertex& provoking = frame_.corner(ready.triangle, provokingCorner(setup_.profile().api));
+    const Vertex& provoking =
+        frame_.corner(ready.triangle, frame_.provokingCorner(setup_.profile().api));
     double nearestW = std::numeric_limits<double>::max();
     for (const ClipVertex& vertex : ready.polygon.vertices())
       nearestW = std::min<double>(nearestW, vertex.clip.w);

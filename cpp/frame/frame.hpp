@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <glm/mat4x4.hpp>
 #include <glm/vec3.hpp>
+#include <optional>
 #include <vector>
 
-#include "base/names.hpp"
+#include "frame/profile.hpp"
+#include "frame/readback.hpp"
 
 namespace rp {
 
@@ -47,6 +49,7 @@ struct Material {
   Cull cull = Cull::None;
   bool lit = true;
   bool flatColor = false;  // the vertex colour comes from the provoking vertex
+  bool colorKnown = true;  // false for another renderer's own shading
 };
 
 struct Draw {
@@ -71,6 +74,14 @@ struct Size {
   bool operator==(const Size&) const = default;
 };
 
+// The matrix of a run of vertices that are in their model's space, as in another renderer's frame.
+struct Transform {
+  std::uint32_t endVertex = 0;
+  glm::mat4 clipFromLocal{1};  // to the API's own clip space
+  // |viewProjection| * |model|: the size of the terms for a renderer that applies them in turn.
+  glm::mat4 stagedTerms{1};
+};
+
 // A scene frozen at one tick. Every renderer gets exactly these bits.
 struct Frame {
   Size size;
@@ -83,6 +94,26 @@ struct Frame {
   std::vector<Draw> draws;  // in draw order; together they cover `triangles` from first to last
   DepthCompare depthCompare = DepthCompare::Less;
   Interpolation interpolation = Interpolation::Perspective;
+
+  // These are for another renderer's frame.
+  std::vector<Transform> transforms;  // if any, they cover `vertices` and replace `viewProjection`
+  std::optional<ProvokingVertex> provokingVertex;  // in place of the API's
+  Readback readback;
+
+  // The corner, 0 to 2, that a flat value comes from.
+  int provokingCorner(Api api) const {
+    const bool first =
+        provokingVertex ? provokingVertex == ProvokingVertex::First : api == Api::WebGpu;
+    return first ? 0 : 2;
+  }
+
+  // What is judged of a triangle's pixels, or of the background's.
+  Readback readbackOf(std::uint32_t triangle) const {
+    Readback judged = readback;
+    judged.color =
+        judged.color && (triangle == kNoTriangle || drawOf(triangle).material.colorKnown);
+    return judged;
+  }
 
   std::uint32_t triangleCount() const { return static_cast<std::uint32_t>(triangles.size()); }
 

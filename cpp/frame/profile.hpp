@@ -17,11 +17,6 @@ constexpr auto namesOf(ProvokingVertex) {
   return nameList("first", "last");
 }
 
-// The corner, 0 to 2, that a flat value comes from.
-constexpr int provokingCorner(Api api) {
-  return api == Api::WebGpu ? 0 : 2;
-}
-
 // How a window coordinate, in the API's own direction, is rounded to the subpixel grid.
 enum class SnapRounding : std::uint8_t { NearestEven, NearestUp, Down };
 constexpr auto namesOf(SnapRounding) {

@@ -4,6 +4,7 @@
 #include <limits>
 #include <numbers>
 
+#include "base/srgb.hpp"
 #include "frame/lighting.hpp"
 
 namespace rp {
@@ -41,22 +42,43 @@ double turn(double length, double error) {
   return error == 0 ? 0 : (error < length ? std::min(2.0, error / (length - error)) : 2);
 }
 
+// An 8-bit attachment clamps a colour, and may store the level on either side of it.
+bool withinLevel(double expected, double bound, double actual, ColorFormat format) {
+  const auto levelOf = [&](double linear) {
+    linear = std::clamp(linear, 0.0, 1.0);
+    return 255 * (format == ColorFormat::Srgb8 ? encodeSrgb(linear) : linear);
+  };
+  const double level = std::round(levelOf(actual));
+  return level > levelOf(expected - bound) - 1 && level < levelOf(expected + bound) + 1;
+}
+
+bool colorAgrees(const glm::vec3& expected, const PixelBound& bound, const glm::vec3& actual) {
+  const ColorFormat format = bound.judged.colorFormat;
+  if (format == ColorFormat::Float) return within(expected, bound.color, actual);
+  for (int i = 0; i < 3; ++i) {
+    if (!withinLevel(expected[i], bound.color[i], actual[i], format)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
-PixelBound leastBound(const Pixel& value) {
-  if (!value.isForeground()) return {};
+PixelBound leastBound(const Pixel& value, const Readback& judged) {
+  if (!value.isForeground()) return {.judged = judged};
   const auto of = [](auto magnitude) { return kFinal * kRounding * magnitude + kFlushedSubnormal; };
   return {of(glm::abs(glm::dvec3(value.color))), of(glm::abs(glm::dvec3(value.position))),
-          of(std::abs(double{value.depth}))};
+          of(std::abs(double{value.depth})) + judged.depthStep(), judged};
 }
 
 bool agrees(const Pixel& expected, const PixelBound& bound, const Pixel& actual) {
+  const Readback& judged = bound.judged;
   // Some devices clamp the depth before the fragment shader sees it.
   const auto near = [&](double depth) { return std::abs(actual.depth - depth) <= bound.depth; };
-  return actual.id == expected.id && (near(expected.depth) || near(storedDepth(expected.depth))) &&
-         within(expected.color, bound.color, actual.color) &&
-         within(expected.position, bound.position, actual.position) && actual.isFinite() &&
-         expected.isFinite();
+  return (!judged.id || actual.id == expected.id) &&
+         (!judged.depth || near(expected.depth) || near(storedDepth(expected.depth))) &&
+         (!judged.color || colorAgrees(expected.color, bound, actual.color)) &&
+         (!judged.position || within(expected.position, bound.position, actual.position)) &&
+         actual.isFinite() && expected.isFinite();
 }
 
 struct ErrorModel::Sample {
@@ -72,6 +94,7 @@ ErrorModel::ErrorModel(const Setup& setup, const TriangleSetup& triangle,
                        const ClipTriangle& planeVertices, double slackSteps)
     : frame_(&setup.frame()),
       material_(&frame_->drawOf(triangle.triangle).material),
+      judged_(frame_->readbackOf(triangle.triangle)),
       originPx_(glm::dvec2(triangle.box.min) + 0.5),
       anchorsLowPx_(originPx_),
       anchorsHighPx_(originPx_),
@@ -120,7 +143,8 @@ ErrorModel::ErrorModel(const Setup& setup, const TriangleSetup& triangle,
   position_ = gather(&Vertex::position);
   normal_ = gather(&Vertex::normal);
   color_ = gather(&Vertex::color);
-  flatColor_ = frame_->corner(triangle.triangle, provokingCorner(setup.profile().api)).color;
+  flatColor_ =
+      frame_->corner(triangle.triangle, frame_->provokingCorner(setup.profile().api)).color;
 }
 
 void ErrorModel::measureCorner(const Setup& setup, int index, const ClipVertex& vertex,
@@ -232,8 +256,8 @@ double ErrorModel::lightError(const Interval& position, const Interval& normal,
 }
 
 PixelBound ErrorModel::at(PixelXy pixel, const Pixel& value) const {
-  constexpr PixelBound kNoBound{glm::dvec3(kUnbounded), glm::dvec3(kUnbounded), kUnbounded};
-  if (!hasArea_) return kNoBound;
+  const PixelBound unbounded{glm::dvec3(kUnbounded), glm::dvec3(kUnbounded), kUnbounded, judged_};
+  if (!hasArea_) return unbounded;
 
   const glm::dvec2 px = glm::dvec2(pixel) + 0.5;
   const glm::dvec2 reachPx = glm::max(glm::abs(px - anchorsLowPx_), glm::abs(px - anchorsHighPx_));
@@ -256,7 +280,7 @@ PixelBound ErrorModel::at(PixelXy pixel, const Pixel& value) const {
 
   // The terms above are of first order. The rest is a geometric series in the area's relative
   // error, which has no sum when rounding alone can flatten the triangle.
-  if (!(areaError < 1) || sample.inverseW == 0) return kNoBound;
+  if (!(areaError < 1) || sample.inverseW == 0) return unbounded;
   sample.shiftPx /= 1 - areaError;
   for (double& term : sample.terms) term /= 1 - areaError;
 
@@ -267,7 +291,7 @@ PixelBound ErrorModel::at(PixelXy pixel, const Pixel& value) const {
   const Interval color =
       material_->flatColor ? Interval{flatColor_, {}} : interpolate(color_, sample);
 
-  PixelBound bound = leastBound(value);
+  PixelBound bound = leastBound(value, judged_);
   bound.position += position.error;
   bound.depth += depthError(sample);
   const glm::dvec3 albedo = glm::abs(glm::dvec3(material_->albedo));

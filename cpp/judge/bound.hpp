@@ -12,14 +12,15 @@ namespace rp {
 struct PixelBound {
   glm::dvec3 color{};
   glm::dvec3 position{};
-  double depth = 0;
+  double depth = 0;  // also decides depth ties, so it is there even when depth is not judged
+  Readback judged;
 };
 
 // The part of every bound that follows from the value alone. Most pixels agree within it, which
 // spares working out the rest.
-PixelBound leastBound(const Pixel& value);
+PixelBound leastBound(const Pixel& value, const Readback& judged);
 
-// The ids are equal and every channel is within its bound. Never true of a non-finite `actual`.
+// Each judged value is within its bound, and an id's is 0. Never true of a non-finite `actual`.
 bool agrees(const Pixel& expected, const PixelBound& bound, const Pixel& actual);
 
 // Bounds float32 error over one triangle, from operation counts and the triangle's conditioning.
@@ -64,6 +65,7 @@ class ErrorModel {
 
   const Frame* frame_;
   const Material* material_;
+  Readback judged_;
   bool hasArea_ = false;
   glm::dvec2 originPx_{};
   glm::dvec2 anchorsLowPx_{};  // around every point from which a plane may be evaluated

@@ -9,12 +9,14 @@ namespace {
 constexpr int kMaxFailedSearches = 64;
 constexpr int kSearchRounds = 3;
 
-Cause causeAt(const Prediction& prediction, PixelXy pixel, const Pixel& actual) {
-  const Pixel expected = prediction.render().image[indexOf(pixel, prediction.frame().size)];
-  if (!actual.isFinite() || !expected.isFinite()) return Cause::Unexplained;
-  if (actual == expected) return Cause::Identical;
-  return prediction.agreesAt(pixel, actual) ? Cause::FloatPrecision
-                                            : prediction.explain(pixel, actual);
+// The predicted pixel, with the device's own values wherever they are not judged.
+Pixel expectedAt(const Prediction& prediction, std::size_t index, const Pixel& actual) {
+  const Render& render = prediction.render();
+  const Readback judged = prediction.frame().readbackOf(render.owners[index]);
+  const Pixel predicted = render.image[index];
+  return {judged.color ? predicted.color : actual.color, judged.id ? predicted.id : actual.id,
+          judged.position ? predicted.position : actual.position,
+          judged.depth ? predicted.depth : actual.depth};
 }
 
 // Leaves the landings that it finds in `landed`.
@@ -85,11 +87,18 @@ void measure(const Pixel& expected, const Pixel& actual, ExactGate& gate) {
 
 }  // namespace
 
+Cause causeAt(const Prediction& prediction, PixelXy pixel, const Pixel& actual) {
+  const Pixel expected = expectedAt(prediction, indexOf(pixel, prediction.frame().size), actual);
+  if (!actual.isFinite() || !expected.isFinite()) return Cause::Unexplained;
+  if (actual == expected) return Cause::Identical;
+  return prediction.agreesAt(pixel, actual) ? Cause::FloatPrecision
+                                            : prediction.explain(pixel, actual);
+}
+
 ExactGate judgeExact(const Prediction& prediction, const Image& device) {
   ExactGate gate{.causes = CauseMap(device.size.pixelCount())};
-  const Image& predicted = prediction.render().image;
   for (std::size_t i = 0; i < gate.causes.size(); ++i) {
-    measure(predicted[i], device[i], gate);
+    measure(expectedAt(prediction, i, device[i]), device[i], gate);
     gate.causes[i] = causeAt(prediction, pixelAt(i, device.size), device[i]);
   }
   excuseByLandings(prediction, device, gate);

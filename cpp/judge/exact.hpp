@@ -20,6 +20,9 @@ struct ExactGate {
   Verdict verdict() const { return passIf(unexplained == 0); }
 };
 
+// One pixel's cause with every vertex where it was predicted.
+Cause causeAt(const Prediction& prediction, PixelXy pixel, const Pixel& actual);
+
 // Compares every pixel with the prediction. One that is beyond its bound needs a demonstrated
 // cause.
 ExactGate judgeExact(const Prediction& prediction, const Image& device);

@@ -18,17 +18,16 @@ std::vector<ClipVertex> verticesOf(const TriangleSetup& triangle) {
 }
 
 bool isBeyondLandings(const Prediction& prediction, PixelXy pixel, const Pixel& actual) {
-  if (!actual.isFinite() || (!actual.isForeground() && actual != Pixel{})) return true;
-  bool someoneCouldGiveIt = !actual.isForeground();
+  if (!actual.isFinite()) return true;
+  bool backgroundCouldShow = prediction.background().agreesWith(actual);
   for (const std::uint32_t triangle : prediction.index().near(pixel)) {
     const auto surface = prediction.surface(triangle);
-    someoneCouldGiveIt = someoneCouldGiveIt || surface->couldGive(pixel, actual);
-    const bool firmlyHidesBackground = !actual.isForeground() && surface->covers(pixel) &&
-                                       surface->stepsInside(pixel) > kEdgeMarginSteps &&
-                                       surface->fragmentAt(pixel).farthestDepth() < 1;
-    if (firmlyHidesBackground) return true;
+    if (surface->couldGive(pixel, actual)) return false;
+    backgroundCouldShow = backgroundCouldShow && !(surface->covers(pixel) &&
+                                                   surface->stepsInside(pixel) > kEdgeMarginSteps &&
+                                                   surface->fragmentAt(pixel).farthestDepth() < 1);
   }
-  return !someoneCouldGiveIt;
+  return !backgroundCouldShow;
 }
 
 LandingSearch::LandingSearch(Prediction& prediction, const Image& device, const CauseMap& causes)
@@ -81,9 +80,8 @@ bool LandingSearch::uncover(PixelXy pixel, int occludersLeft, const Goal& then) 
 
   const Pixel actual = device_[indexOf(pixel, device_.size)];
   const std::vector<Fragment> fragments = prediction_.fragmentsAt(pixel);
-  const auto wanted =
-      std::ranges::find_if(fragments, [&](const Fragment& f) { return f.agreesWith(actual); });
-  if (wanted == fragments.end()) return false;
+  const Fragment* wanted = nearestAgreeing(fragments, actual);
+  if (wanted == nullptr) return false;
   const auto hides = [&](const Fragment& f) { return f.farthestDepth() < wanted->nearestDepth(); };
   const auto occluder = std::ranges::find_if(fragments, hides);
   return occluder != fragments.end() && tryMoves(occluder->triangle, [&] {

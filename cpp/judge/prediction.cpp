@@ -63,17 +63,17 @@ std::shared_ptr<const Surface> Prediction::surface(std::uint32_t triangle) const
 
 Fragment Prediction::fragmentAt(PixelXy pixel) const {
   const std::uint32_t owner = render().owners[indexOf(pixel, frame_->size)];
-  return owner == kNoTriangle ? Fragment{} : surface(owner)->fragmentAt(pixel);
+  return owner == kNoTriangle ? background() : surface(owner)->fragmentAt(pixel);
 }
 
 bool Prediction::agreesAt(PixelXy pixel, const Pixel& actual) const {
   const Pixel expected = render().image[indexOf(pixel, frame_->size)];
-  return agrees(expected, leastBound(expected), actual) ||
-         (expected.id == actual.id && fragmentAt(pixel).agreesWith(actual));
+  return agrees(expected, leastBound(expected, frame_->readback), actual) ||
+         fragmentAt(pixel).agreesWith(actual);
 }
 
 std::vector<Fragment> Prediction::fragmentsAt(PixelXy pixel) const {
-  std::vector<Fragment> fragments(1);
+  std::vector<Fragment> fragments = {background()};
   for (const std::uint32_t triangle : index().near(pixel)) {
     const auto candidate = surface(triangle);
     if (candidate->covers(pixel)) fragments.push_back(candidate->fragmentAt(pixel));

@@ -20,7 +20,7 @@ class Prediction {
   Prediction& operator=(const Prediction&) = delete;
   ~Prediction() = default;
 
-  // The same frame under a profile with the same grid, and with no vertex moved.
+  // The same frame under a profile with the same grid or a finer one, and with no vertex moved.
   std::unique_ptr<Prediction> variant(const DeviceProfile& profile) const;
 
   const Frame& frame() const { return *frame_; }
@@ -32,6 +32,7 @@ class Prediction {
   void land(const VertexKey& vertex, glm::ivec2 steps);
 
   const Render& render() const;
+  Fragment background() const { return {.bound = {.judged = frame_->readback}}; }
   // The rendered pixel with its bound.
   Fragment fragmentAt(PixelXy pixel) const;
   bool agreesAt(PixelXy pixel, const Pixel& actual) const;

@@ -14,6 +14,15 @@ double cross(glm::dvec2 a, glm::dvec2 b) {
 
 }  // namespace
 
+const Fragment* nearestAgreeing(const std::vector<Fragment>& fragments, const Pixel& actual) {
+  const Fragment* nearest = nullptr;
+  for (const Fragment& fragment : fragments) {
+    const bool nearer = nearest == nullptr || fragment.nearestDepth() < nearest->nearestDepth();
+    if (nearer && fragment.agreesWith(actual)) nearest = &fragment;
+  }
+  return nearest;
+}
+
 Surface::Surface(const Setup& setup, std::uint32_t triangle)
     : setup_(&setup), triangle_(setup(triangle)) {
   for (int i = 0; i < triangle_.polygon.count; ++i) {
@@ -82,8 +91,9 @@ std::vector<Fragment> Surface::fragmentsOfClippedPlanes(PixelXy pixel) const {
 }
 
 bool Surface::couldGive(PixelXy pixel, const Pixel& actual) const {
-  if (static_cast<float>(setup_->frame().drawOf(triangle_.triangle).id) != actual.id ||
-      stepsInside(pixel) < -kEdgeMarginSteps) {
+  const Frame& frame = setup_->frame();
+  const auto id = static_cast<float>(frame.drawOf(triangle_.triangle).id);
+  if ((frame.readback.id && id != actual.id) || stepsInside(pixel) < -kEdgeMarginSteps) {
     return false;
   }
   if (!triangle_.planes) return true;

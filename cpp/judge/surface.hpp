@@ -20,6 +20,9 @@ struct Fragment {
   double farthestDepth() const { return std::max(0.0, value.depth + bound.depth); }
 };
 
+// Several can agree where few values are judged. Null when none does.
+const Fragment* nearestAgreeing(const std::vector<Fragment>& fragments, const Pixel& actual);
+
 // Farther than an edge moves when both its ends land one step away along both axes.
 inline constexpr double kEdgeMarginSteps = 1.5;
 

@@ -8,8 +8,8 @@ TriangleSetup Setup::operator()(std::uint32_t triangle) const {
 
   // Transform and clip.
   for (int i = 0; i < 3; ++i) {
-    const glm::vec3& world = frame_->corner(triangle, i).position;
-    setup.corners[i] = {stage_.toClip(world), stage_.clipError(world), onlyCorner(i)};
+    const std::uint32_t vertex = frame_->triangles[triangle][i];
+    setup.corners[i] = {stage_.toClip(vertex), stage_.clipError(vertex), onlyCorner(i)};
   }
   setup.polygon = volume_.clip(setup.corners);
   if (setup.polygon.count == 0) return setup;
@@ -37,8 +37,8 @@ TriangleSetup Setup::operator()(std::uint32_t triangle) const {
 std::vector<ProjectedVertex> Setup::projectVertices() const {
   std::vector<ProjectedVertex> projected;
   projected.reserve(frame_->vertices.size());
-  for (const Vertex& vertex : frame_->vertices) {
-    const glm::vec4 clip = stage_.toClip(vertex.position);
+  for (std::uint32_t vertex = 0; vertex < frame_->vertices.size(); ++vertex) {
+    const glm::vec4 clip = stage_.toClip(vertex);
     const std::uint8_t outcode = volume_.outcode(clip);
     projected.push_back({clip, outcode == 0 ? stage_.toGrid(clip) : GridPoint(), outcode});
   }

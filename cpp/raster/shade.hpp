@@ -24,7 +24,7 @@ class Shader {
         draw_(&frame.drawOf(triangle)),
         corners_{&frame.corner(triangle, 0), &frame.corner(triangle, 1),
                  &frame.corner(triangle, 2)},
-        provoking_(corners_[provokingCorner(api)]),
+        provoking_(corners_[frame.provokingCorner(api)]),
         planes_(&planes) {}
 
   // The offsets are from the planes' origin.

@@ -11,6 +11,15 @@ namespace {
 
 // Far beyond the guard band. With 12 subpixel bits an edge function stays below 2^58.
 constexpr double kGridLimitPx = 32768;
+// Terms this many times w have lost six bits to the distance from the origin. A renderer that loses
+// more has to compose its matrices in float64.
+constexpr double kLargestStagedTerms = 64;
+
+glm::dvec4 termsOf(const glm::dmat4& matrix, const glm::dvec3& position) {
+  glm::dvec4 terms = glm::abs(matrix[3]);
+  for (int i = 0; i < 3; ++i) terms += glm::abs(matrix[i] * position[i]);
+  return terms;
+}
 
 }  // namespace
 
@@ -24,13 +33,18 @@ std::size_t VertexKey::Hash::operator()(const VertexKey& key) const {
 }
 
 VertexStage::VertexStage(const Frame& frame, const DeviceProfile& profile, const Landings* landings)
-    : viewProjection_(frame.viewProjection),
-      size_(frame.size),
-      profile_(profile),
-      landings_(landings) {}
+    : frame_(&frame), size_(frame.size), profile_(profile), landings_(landings) {}
 
-glm::vec4 VertexStage::toClip(const glm::vec3& world) const {
-  const glm::mat4& m = viewProjection_;
+const Transform* VertexStage::transformOf(std::uint32_t vertex) const {
+  const auto found =
+      std::ranges::upper_bound(frame_->transforms, vertex, {}, &Transform::endVertex);
+  return found == frame_->transforms.end() ? nullptr : &*found;
+}
+
+glm::vec4 VertexStage::toClip(std::uint32_t vertex) const {
+  const Transform* own = transformOf(vertex);
+  const glm::mat4& m = own != nullptr ? own->clipFromLocal : frame_->viewProjection;
+  const glm::vec3& world = frame_->vertices[vertex].position;
   glm::vec4 clip = m[0] * world.x;
   if (profile_.vertexTransform == VertexTransform::Fused) {
     for (int i = 0; i < 4; ++i) {
@@ -40,19 +54,27 @@ glm::vec4 VertexStage::toClip(const glm::vec3& world) const {
     clip = (clip + m[1] * world.y) + m[2] * world.z;
   }
   clip += m[3];
-  if (profile_.api == Api::WebGl2) clip.z = 2 * clip.z - clip.w;
+  if (profile_.api == Api::WebGl2 && own == nullptr) clip.z = 2 * clip.z - clip.w;
   return clip;
 }
 
-glm::dvec4 VertexStage::clipError(const glm::vec3& world) const {
+glm::dvec4 VertexStage::clipError(std::uint32_t vertex) const {
+  const glm::dvec3 position(frame_->vertices[vertex].position);
+  if (const Transform* own = transformOf(vertex)) {
+    // Another renderer may round two matrices and apply them in turn, for 4.5 each; the prediction
+    // rounds one, for 2.5. A projection applied on its own makes z from terms as large as w's.
+    glm::dvec4 terms = termsOf(own->clipFromLocal, position);
+    terms = glm::max(terms,
+                     glm::min(termsOf(own->stagedTerms, position), kLargestStagedTerms * terms.w));
+    terms.z = std::max(terms.z, terms.w);
+    return (2 * 4.5 + 2.5) * kRounding * terms;
+  }
+
   // In any order, fused or not, a term of the four-term sum is rounded at most four times. The
   // prediction's own four roundings are to nearest, and count half.
-  const glm::dmat4 m(viewProjection_);
-  glm::dvec4 magnitude = glm::abs(m[3]);
-  for (int i = 0; i < 3; ++i) magnitude += glm::abs(m[i] * static_cast<double>(world[i]));
-  glm::dvec4 error = 6 * kRounding * magnitude;
+  glm::dvec4 error = 6 * kRounding * termsOf(frame_->viewProjection, position);
   if (profile_.api == Api::WebGl2) {
-    error.z = 2 * error.z + error.w + 1.5 * kRounding * std::abs(toClip(world).z);
+    error.z = 2 * error.z + error.w + 1.5 * kRounding * std::abs(toClip(vertex).z);
   }
   return error;
 }

@@ -44,10 +44,10 @@ class VertexStage {
  public:
   VertexStage(const Frame& frame, const DeviceProfile& profile, const Landings* landings = nullptr);
 
-  // To the API's own clip space.
-  glm::vec4 toClip(const glm::vec3& world) const;
+  // A vertex of the frame, in the API's own clip space.
+  glm::vec4 toClip(std::uint32_t vertex) const;
   // How far from that any conforming device may be.
-  glm::dvec4 clipError(const glm::vec3& world) const;
+  glm::dvec4 clipError(std::uint32_t vertex) const;
 
   // Window coordinates in pixels, with Y in the API's own direction. Not finite when w is 0.
   glm::vec2 toWindow(const glm::vec4& clip) const;
@@ -70,8 +70,9 @@ class VertexStage {
 
  private:
   glm::dvec2 upright(glm::dvec2 windowPx) const;
+  const Transform* transformOf(std::uint32_t vertex) const;
 
-  glm::mat4 viewProjection_;
+  const Frame* frame_;
   Size size_;
   DeviceProfile profile_;
   const Landings* landings_;

@@ -32,7 +32,7 @@ Pixel shade(const Frame& frame, Api api, const Bvh* occluders, const Hit& hit) {
   const Draw& draw = frame.drawOf(hit.triangle);
   const glm::dvec3 position = blend(&Vertex::position);
   glm::dvec3 color = draw.material.flatColor
-                         ? glm::dvec3(frame.corner(hit.triangle, provokingCorner(api)).color)
+                         ? glm::dvec3(frame.corner(hit.triangle, frame.provokingCorner(api)).color)
                          : blend(&Vertex::color);
   color *= glm::dvec3(draw.material.albedo);
   if (draw.material.lit) color *= lightAt(frame, occluders, position, blend(&Vertex::normal));

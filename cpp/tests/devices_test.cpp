@@ -16,12 +16,6 @@ MeasuredProfile calibrate(const SimulatedDevice& device) {
   return calibration.result();
 }
 
-// `npm run soak` asks for more.
-int rounds(int usual) {
-  const char* factor = std::getenv("RASTERPROOF_SOAK");
-  return usual * (factor != nullptr ? std::stoi(factor) : 1);
-}
-
 TEST(Calibration, RecoversEveryBehaviour) {
   Random random(1);
   for (int round = 0; round < rounds(36); ++round) {

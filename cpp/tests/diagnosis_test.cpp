@@ -16,7 +16,7 @@ std::vector<Finding> diagnosisOf(const Subject& subject, const Image& device) {
 std::vector<Finding> diagnosisOf(const Subject& subject, const std::string& fault) {
   const Simulation simulation(subject, readFault(fault, *subject.scene, subject.tick));
   EXPECT_TRUE(simulation.shows()) << fault;
-  return diagnosisOf(subject, imageOf(simulation, subject.scene->size));
+  return diagnosisOf(subject, simulation.image());
 }
 
 TEST(Diagnosis, NamesEachFaultAlone) {

@@ -93,8 +93,7 @@ class Judging : public testing::Test {
     Verification verification(subject);
     verification.judge(std::move(device));
     for (std::size_t i = 0; i < verification.controls().size(); ++i) {
-      verification.judgeControl(i,
-                                imageOf({subject, verification.controls()[i].fault}, correct.size));
+      verification.judgeControl(i, Simulation(subject, verification.controls()[i].fault).image());
     }
     return verification;
   }

@@ -14,6 +14,12 @@
 
 namespace rp::test {
 
+// `npm run soak` asks for more.
+inline int rounds(int usual) {
+  const char* factor = std::getenv("RASTERPROOF_SOAK");
+  return usual * (factor != nullptr ? std::stoi(factor) : 1);
+}
+
 inline std::string sceneText(const std::string& file) {
   std::ostringstream text;
   text << std::ifstream(SCENES_FOLDER "/" + file).rdbuf();
@@ -29,14 +35,6 @@ inline Scene builtIn(const std::string& name, std::optional<Size> size = std::nu
 inline Subject subjectOf(Scene scene, const DeviceProfile& profile = {}, int tick = 0) {
   auto prediction = std::make_shared<const Prediction>(scene.freeze(tick), profile);
   return {std::make_shared<const Scene>(std::move(scene)), tick, prediction};
-}
-
-// What a renderer with a fault would hand back.
-inline Image imageOf(const Simulation& simulation, Size size) {
-  Image image(size);
-  wholeImage(size).forEach(
-      [&](PixelXy pixel) { image.set(indexOf(pixel, size), simulation.fragmentAt(pixel).value); });
-  return image;
 }
 
 // Unlit triangles, each with the next id from 1. X and Y are pixels from the top left, and Z is

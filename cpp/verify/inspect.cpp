@@ -23,13 +23,6 @@ Json triple(const glm::dvec3& v) {
   return {number(v.x), number(v.y), number(v.z)};
 }
 
-Json toJson(const Pixel& pixel) {
-  return {{"id", number(pixel.id)},
-          {"color", triple(pixel.color)},
-          {"position", triple(pixel.position)},
-          {"depth", number(pixel.depth)}};
-}
-
 // How many float32 values lie between two depths as the attachment holds them; positive when
 // `depth` is the farther.
 std::int64_t ulpGap(float depth, float from) {
@@ -43,6 +36,7 @@ class Inspection {
  public:
   Inspection(const Verification& verification, PixelXy pixel)
       : prediction_(*verification.subject().prediction),
+        capture_(verification.subject().capture.get()),
         judgement_(verification.judgement()),
         pixel_(pixel),
         index_(indexOf(pixel, judgement_.device.size)),
@@ -51,31 +45,52 @@ class Inspection {
 
   Json toJson() const {
     const Cause cause = judgement_.exact.causes[index_];
-    const Cause idealCause = judgement_.idealCauses[index_];
     Json competitors = Json::array();
     for (const std::uint32_t triangle : competing()) competitors.push_back(describe(triangle));
     const PixelBound& bound = predicted_.bound;
-    return {{"x", pixel_.x},
-            {"y", pixel_.y},
-            {"cause", nameOf(cause)},
-            {"explanation", legendOf(cause).meaning},
-            {"change", changeFor(cause, "the device")},
-            {"idealCause", nameOf(idealCause)},
-            {"idealExplanation", legendOf(idealCause).meaning},
-            {"idealChange",
-             changeFor(idealCause, idealCause == cause ? "the device" : "the ideal image")},
-            {"device", rp::toJson(device_)},
-            {"predicted", rp::toJson(predicted_.value)},
-            {"ideal", rp::toJson(judgement_.ideal.image[index_])},
-            {"bound",
-             {{"color", triple(bound.color)},
-              {"position", triple(bound.position)},
-              {"depth", number(bound.depth)}}},
-            {"subpixelBits", prediction_.profile().subpixelBits},
-            {"triangles", competitors}};
+    Json json = {{"x", pixel_.x},
+                 {"y", pixel_.y},
+                 {"cause", nameOf(cause)},
+                 {"explanation", legendOf(cause).meaning},
+                 {"change", changeFor(cause, "the device")},
+                 {"device", valuesOf(device_)},
+                 {"predicted", valuesOf(predicted_.value)},
+                 {"bound", judgedOf(0, bound.color, bound.position, bound.depth)},
+                 {"subpixelBits", prediction_.profile().subpixelBits},
+                 {"triangles", competitors}};
+    if (judgement_.ideal) {
+      const Cause idealCause = judgement_.idealCauses[index_];
+      json["idealCause"] = nameOf(idealCause);
+      json["idealExplanation"] = legendOf(idealCause).meaning;
+      json["idealChange"] =
+          changeFor(idealCause, idealCause == cause ? "the device" : "the ideal image");
+      json["ideal"] = valuesOf(judgement_.ideal->image[index_]);
+    }
+    return json;
   }
 
  private:
+  double givenId(float id) const { return capture_ != nullptr ? capture_->givenId(id) : id; }
+
+  bool isIdeal(std::uint32_t triangle) const {
+    return judgement_.ideal && triangle == judgement_.ideal->owners[index_];
+  }
+
+  Json judgedOf(double id, const glm::dvec3& color, const glm::dvec3& position,
+                double depth) const {
+    const Readback& judged = predicted_.bound.judged;
+    Json json = Json::object();
+    if (judged.id) json["id"] = number(id);
+    if (judged.color) json["color"] = triple(color);
+    if (judged.position) json["position"] = triple(position);
+    if (judged.depth) json["depth"] = number(depth);
+    return json;
+  }
+
+  Json valuesOf(const Pixel& pixel) const {
+    return judgedOf(givenId(pixel.id), pixel.color, pixel.position, pixel.depth);
+  }
+
   // The triangles that cover the sample or nearly do: the ones that some side shows, then by depth.
   std::vector<std::uint32_t> competing() const {
     const double reachSteps =
@@ -83,8 +98,7 @@ class Inspection {
     std::vector<std::tuple<bool, float, std::uint32_t>> ranked;
     for (const std::uint32_t triangle : prediction_.index().near(pixel_)) {
       const auto surface = prediction_.surface(triangle);
-      const bool shown =
-          triangle == predicted_.triangle || triangle == judgement_.ideal.owners[index_];
+      const bool shown = triangle == predicted_.triangle || isIdeal(triangle);
       const bool drawn = surface->triangle().pieceCount > 0 && surface->triangle().planes;
       if (!shown && !(drawn && surface->stepsInside(pixel_) >= -reachSteps)) continue;
       ranked.emplace_back(!shown && !givesDeviceValue(triangle),
@@ -106,10 +120,10 @@ class Inspection {
     const auto surface = prediction_.surface(triangle);
     const VertexStage& stage = prediction_.setup().stage();
     Json json = {{"triangle", triangle},
-                 {"id", prediction_.frame().drawOf(triangle).id},
+                 {"id", givenId(static_cast<float>(prediction_.frame().drawOf(triangle).id))},
                  {"covers", surface->covers(pixel_)},
                  {"predicted", triangle == predicted_.triangle},
-                 {"ideal", triangle == judgement_.ideal.owners[index_]},
+                 {"ideal", isIdeal(triangle)},
                  {"givesDeviceValue", givesDeviceValue(triangle)},
                  {"clipped", surface->triangle().polygon.clipped},
                  {"edgeDistancesSubpixels", surface->edgeDistances(pixel_)},
@@ -177,6 +191,7 @@ class Inspection {
   }
 
   const Prediction& prediction_;
+  const Capture* capture_;
   const Judgement& judgement_;
   PixelXy pixel_;
   std::size_t index_;
@@ -211,12 +226,15 @@ std::vector<PixelXy> worstPixels(const Verification& verification, std::size_t c
 
   // A heap of the worst so far, with the mildest of them on top.
   std::vector<std::tuple<int, double, std::size_t>> worst;
-  for (std::size_t i = 0; i < judgement.idealCauses.size(); ++i) {
-    const int rank = rankOf(judgement.exact.causes[i], judgement.idealCauses[i]);
+  for (std::size_t i = 0; i < judgement.exact.causes.size(); ++i) {
+    const int rank = rankOf(judgement.exact.causes[i],
+                            judgement.ideal ? judgement.idealCauses[i] : Cause::Identical);
     if (rank == 0) continue;
     const Pixel device = judgement.device[i];
-    const double error =
-        PixelDifference(rank == 2 ? judgement.ideal.image[i] : predicted[i], device).color;
+    const PixelDifference difference(rank == 2 ? judgement.ideal->image[i] : predicted[i], device);
+    const double error = verification.subject().prediction->frame().readback.color
+                             ? difference.color
+                             : difference.depth;
     worst.emplace_back(-rank, device.isFinite() ? -error : -std::numeric_limits<double>::infinity(),
                        i);
     std::ranges::push_heap(worst);

@@ -65,6 +65,7 @@ Json toJson(const Finding& finding) {
     json["amount"] = *finding.amount;
     json["unit"] = description.amount;
   }
+  if (!finding.buffers.empty()) json["buffers"] = finding.buffers;
   if (finding.offsetPx) json["offsetPx"] = {finding.offsetPx->x, finding.offsetPx->y};
   return json;
 }
@@ -96,15 +97,16 @@ std::string writeRun(const Verification& verification) {
               {"reason", outcome.reason},
               {"origin", {frame.origin.x, frame.origin.y, frame.origin.z}},
               {"foreground", subject.prediction->render().image.foregroundCount()},
-              {"gates", gatesOf(judgement, subject.scene->tolerances)},
+              {"gates", gatesOf(judgement, verification.tolerances())},
               {"causes", countsOf(judgement.exact.causes)},
-              {"idealCauses", countsOf(judgement.idealCauses)},
-              {"idealUnexplained", std::ranges::count(judgement.idealCauses, Cause::Unexplained)},
               {"diagnosis", Json::array()},
               {"controls", Json::array()},
-              {"hashes",
-               {{"prediction", hashesOf(subject.prediction->render().image)},
-                {"ideal", hashesOf(judgement.ideal.image)}}}};
+              {"hashes", {{"prediction", hashesOf(subject.prediction->render().image)}}}};
+  if (judgement.ideal) {
+    run["idealCauses"] = countsOf(judgement.idealCauses);
+    run["idealUnexplained"] = std::ranges::count(judgement.idealCauses, Cause::Unexplained);
+    run["hashes"]["ideal"] = hashesOf(judgement.ideal->image);
+  }
   for (const Finding& finding : judgement.diagnosis) run["diagnosis"].push_back(toJson(finding));
   for (const Control& control : verification.controls()) {
     run["controls"].push_back({{"fault", nameOf(control.fault.kind)},

@@ -7,6 +7,15 @@
 namespace rp {
 
 Verification::Verification(Subject subject) : subject_(std::move(subject)) {
+  if (subject_.capture) {
+    // Another renderer draws no controls. The least that its buffers must tell apart is a blank
+    // frame.
+    const Frame& frame = subject_.prediction->frame();
+    const bool shows = exactFails(*subject_.prediction, Image(frame.size));
+    controls_.push_back(
+        {{FaultKind::MissingGeometry, static_cast<double>(frame.triangleCount())}, shows, shows});
+    return;
+  }
   for (const FaultKind kind :
        {FaultKind::ScaledColor, FaultKind::ScaledLight, FaultKind::WrongTick}) {
     const Fault fault = readFault(nameOf(kind), *subject_.scene, subject_.tick);
@@ -26,22 +35,24 @@ bool Verification::plant(Fault fault) {
   return Simulation(subject_, fault).shows();
 }
 
-void Verification::judge(Image device) {
+void Verification::judge(Image device, std::optional<std::vector<Finding>> findings) {
   checkSizeOf(device);
   const Prediction& prediction = *subject_.prediction;
   const Image& predicted = prediction.render().image;
-  const Tolerances& tolerances = subject_.scene->tolerances;
 
-  Judgement found{.device = std::move(device),
-                  .ideal = trace(prediction.frame(), prediction.profile().api, Shadows::Off),
-                  .mask = boundaryMask(prediction.frame())};
+  Judgement found{.device = std::move(device)};
   found.exact = judgeExact(prediction, found.device);
-  found.interior = judgeInterior(predicted, found.device, found.mask, tolerances.interior);
-  found.declared = judgeDeclared(toDisplay(predicted), toDisplay(found.device),
-                                 tolerances.declared.value_or(DisplayLimits{}));
-  if (found.exact.nonFinite > 0) found.declared.verdict = Verdict::Fail;
-  found.idealCauses = idealCauses(prediction, found.ideal, found.device, found.exact.causes);
-  found.diagnosis = diagnose(subject_, found.device, found.exact.causes);
+  found.diagnosis =
+      findings ? std::move(*findings) : diagnose(subject_, found.device, found.exact.causes);
+  if (subject_.scene) {
+    found.interior = judgeInterior(predicted, found.device, boundaryMask(prediction.frame()),
+                                   tolerances().interior);
+    found.declared = judgeDeclared(toDisplay(predicted), toDisplay(found.device),
+                                   tolerances().declared.value_or(DisplayLimits{}));
+    if (found.exact.nonFinite > 0) found.declared.verdict = Verdict::Fail;
+    found.ideal = trace(prediction.frame(), prediction.profile().api, Shadows::Off);
+    found.idealCauses = idealCauses(prediction, *found.ideal, found.device, found.exact.causes);
+  }
   judgement_ = std::move(found);
 }
 
@@ -55,21 +66,25 @@ Outcome Verification::outcome() const {
   if (subject_.prediction->render().image.foregroundCount() == 0) {
     return {Verdict::Error, "Nothing is in view, so there is nothing to verify."};
   }
+  if (subject_.capture && !controls_.front().applicable) {
+    return {Verdict::Error,
+            "Nothing could be judged: in these buffers a blank frame would pass. Give ids or "
+            "depth, or colors for the draws."};
+  }
 
   const auto pixels = [](std::size_t count) {
     return count == 1 ? std::string("1 pixel is") : std::to_string(count) + " pixels are";
   };
   const ExactGate& exact = judgement_->exact;
-  const Tolerances& tolerances = subject_.scene->tolerances;
   if (exact.nonFinite > 0) return {Verdict::Fail, pixels(exact.nonFinite) + " not finite."};
   if (judgement_->device.foregroundCount() == 0) return {Verdict::Fail, "The device drew nothing."};
   if (exact.verdict() != Verdict::Pass)
     return {Verdict::Fail, pixels(exact.unexplained) + " unexplained."};
-  if (tolerances.interior && judgement_->interior.verdict == Verdict::Fail) {
+  if (tolerances().interior && judgement_->interior.verdict == Verdict::Fail) {
     return {Verdict::Fail,
             "Every pixel is explained, but the scene's interior bounds do not hold."};
   }
-  if (tolerances.declared && judgement_->declared.verdict == Verdict::Fail) {
+  if (tolerances().declared && judgement_->declared.verdict == Verdict::Fail) {
     return {Verdict::Fail, "Every pixel is explained, but the scene's display limits do not hold."};
   }
 

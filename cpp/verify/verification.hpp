@@ -21,13 +21,14 @@ struct Control {
 // Everything found out about one frame from one device.
 struct Judgement {
   Image device;
-  Render ideal;
-  std::vector<bool> mask;
   ExactGate exact;
-  InteriorGate interior;
-  DeclaredGate declared;
-  CauseMap idealCauses;
   std::vector<Finding> diagnosis;
+
+  // These need a scene. A capture has the exact gate alone.
+  std::optional<Render> ideal;
+  CauseMap idealCauses;
+  InteriorGate interior;
+  DeclaredGate declared{.verdict = Verdict::NotApplicable};
 };
 
 struct Outcome {
@@ -35,7 +36,7 @@ struct Outcome {
   std::string reason;
 };
 
-// One scene at one tick on one device: hand it the device's frame and each applicable control's.
+// One frame on one device: hand it the device's frame and each applicable control's.
 // Until it has had them all, its outcome is never a pass.
 class Verification {
  public:
@@ -47,12 +48,16 @@ class Verification {
   // Announces that the device will draw with this fault, and says whether it can show. Neither the
   // gates nor the diagnosis are told; it only keeps a surviving fault from counting as a pass.
   bool plant(Fault fault);
-  void judge(Image device);
+  // `findings` stand in for the usual diagnosis.
+  void judge(Image device, std::optional<std::vector<Finding>> findings = std::nullopt);
   void judgeControl(std::size_t index, const Image& device);
 
   // Only after judge().
   const Judgement& judgement() const { return judgement_.value(); }
   Outcome outcome() const;
+  Tolerances tolerances() const {
+    return subject_.scene ? subject_.scene->tolerances : Tolerances{};
+  }
 
  private:
   void checkSizeOf(const Image& device) const;

@@ -1,17 +1,12 @@
 #include "view/display.hpp"
 
-#include <cmath>
+#include "base/srgb.hpp"
 
 namespace rp {
-double leastLinearOf(int level) {
-  const double encoded = (level - 0.5) / 255;
-  const double toneMapped =
-      encoded <= 0.04045 ? encoded / 12.92 : std::pow((encoded + 0.055) / 1.055, 2.4);
-  return toneMapped / (1 - toneMapped);
-}
 
-double encodeSrgb(double linear) {
-  return linear <= 0.0031308 ? 12.92 * linear : 1.055 * std::pow(linear, 1 / 2.4) - 0.055;
+double leastLinearOf(int level) {
+  const double toneMapped = decodeSrgb((level - 0.5) / 255);
+  return toneMapped / (1 - toneMapped);
 }
 
 Rgba8 toDisplay(const glm::vec3& linear) {

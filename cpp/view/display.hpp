@@ -31,8 +31,6 @@ struct DisplayImage {
   std::vector<bool> covered;
 };
 
-double encodeSrgb(double linear);
-
 // The least linear value that is shown as `level`, from 1 to 255.
 double leastLinearOf(int level);
 

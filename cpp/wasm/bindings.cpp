@@ -109,6 +109,12 @@ Image* lend(const Image& image) {
   return const_cast<Image*>(&image);
 }
 
+bool judges(const Verification& verification, Text channel) {
+  const Readback& judged = verification.subject().prediction->frame().readback;
+  const std::array byChannel = {judged.color, judged.id, judged.depth, judged.position};
+  return byChannel[static_cast<std::size_t>(enumFrom<Channel>(channel))];
+}
+
 val controlsOf(const Verification& verification) {
   val list = val::array();
   for (const Control& control : verification.controls()) {
@@ -232,6 +238,11 @@ EMSCRIPTEN_BINDINGS(rasterproof) {
       .smart_ptr_constructor("VerificationPointer", newVerification)
       .function("controls", controlsOf)
       .function(
+          "prediction",
+          +[](const Verification& v) {
+            return std::const_pointer_cast<Prediction>(v.subject().prediction);
+          })
+      .function(
           "plant", +[](Verification& v, Text fault,
                        double amount) { return v.plant({enumFrom<FaultKind>(fault), amount}); })
       .function(
@@ -240,6 +251,9 @@ EMSCRIPTEN_BINDINGS(rasterproof) {
           "judgeControl", +[](Verification& v, int index,
                               const val& image) { v.judgeControl(index, imageFrom(image)); })
       .function("report", writeRun)
+      .function("judges", judges)
+      .function(
+          "hasIdeal", +[](const Verification& v) { return v.judgement().ideal.has_value(); })
       .function(
           "inspect", +[](const Verification& v, int x, int y) { return inspectPixel(v, {x, y}); })
       .function(
@@ -251,12 +265,11 @@ EMSCRIPTEN_BINDINGS(rasterproof) {
       .function(
           "device", +[](const Verification& v) { return lend(v.judgement().device); }, lent)
       .function(
-          "ideal", +[](const Verification& v) { return lend(v.judgement().ideal.image); }, lent)
-      .function(
           "paintCauses", +[](const Verification& v, bool fromIdeal) {
             const Judgement& found = v.judgement();
-            return toJs(
-                paintCauses(fromIdeal ? found.idealCauses : found.exact.causes, found.ideal.image));
+            if (fromIdeal && !found.ideal) throw InputError("a capture has no ideal image");
+            return toJs(paintCauses(fromIdeal ? found.idealCauses : found.exact.causes,
+                                    v.subject().prediction->render().image));
           });
 
   class_<Experiments>("Experiments")

@@ -8,7 +8,8 @@ export function deviceHeading(
   { api, adapter }: DeviceReport,
   { stack, browser }: ReportHead,
 ): string {
-  return `${api} on ${stack} (${browser?.name} ${browser?.version}): ${adapterName(adapter)}, ${adapterKind(adapter)}`;
+  const where = browser ? ` on ${stack} (${browser.name} ${browser.version})` : '';
+  return `${api}${where}: ${adapterName(adapter)}, ${adapterKind(adapter)}`;
 }
 
 export function calibrateCommand(options: DriverOptions & { json?: boolean }): Promise<Verdict> {

@@ -3,9 +3,12 @@ import { version } from '../../package.json';
 import { withCore } from '../core/core.ts';
 import { isInputError, messageOf } from '../core/errors.ts';
 import { APIS, type Glossary, type Size } from '../core/types.ts';
+import type { Shard } from '../report/types.ts';
 import { BUILT_IN_SCENES } from '../scene/built-in.ts';
 import { calibrateCommand } from './calibrate.ts';
+import { checkCommand } from './check.ts';
 import { experimentsCommand } from './experiments.ts';
+import { mergeCommand } from './merge.ts';
 import { complain, EXIT_STATUS, print, textTable } from './output.ts';
 import { renderCommand, VIEWS } from './render.ts';
 import { servePage } from './server.ts';
@@ -33,6 +36,20 @@ function parseSize(text: string): Size {
   return { width, height };
 }
 
+function parseShard(text: string): Shard {
+  const [index, count] = pair(text, '/', '2/3');
+  if (index < 1 || index > count)
+    throw new InvalidArgumentError(`Shards count from 1 to ${count}.`);
+  return { index, count };
+}
+
+function parseServerUrl(text: string): string {
+  if (/^(ws|http)s?:\/\//.test(text) && URL.canParse(text)) return text;
+  throw new InvalidArgumentError('Write it like ws://host:3000/.');
+}
+
+const JSON_HELP = 'print the report, and nothing else, on standard output';
+
 function addFrameOptions(command: Command, ticks: string): Command {
   return command
     .option('--size <WxH>', "image size (default: the scene's own)", parseSize)
@@ -57,7 +74,8 @@ function addBrowserOptions(command: Command): Command {
       wholeNumber(1, 86_400),
       300,
     )
-    .option('--json', 'print the report, and nothing else, on standard output');
+    .option('--connect <URL>', "use a remote Playwright server's browser", parseServerUrl)
+    .option('--json', JSON_HELP);
 }
 
 async function serve({ port }: { port?: number }): Promise<void> {
@@ -98,10 +116,28 @@ Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 could not run.`,
       'explain this pixel; may be repeated',
       (text, pixels: [number, number][] = []) => [...pixels, pair(text, ',', '64,48')],
     )
+    .option('--shard <I/N>', 'run the I-th of N shares of the scenes', parseShard)
     .option('--out <DIR>', 'write report.json, report.html, junit.xml and images')
     .option('--save-buffers', "also write both sides' full buffers as .npy files")
     .addHelpText('after', `\nFaults:\n${textTable(faults)}`)
     .action(async (scenes, options) => finish(await verifyCommand(scenes, options)));
+
+  root
+    .command('check')
+    .description('judge saved captures from another renderer; needs no browser')
+    .argument('<FILE...>', '.rpcap files')
+    .option('--sensitivity', 'also list the faults that these buffers could not reveal')
+    .option('--out <DIR>', 'write report.json, report.html and junit.xml')
+    .option('--json', JSON_HELP)
+    .action(async (files, options) => finish(await checkCommand(files, options)));
+
+  root
+    .command('merge')
+    .description('join reports into one table of scenes and devices')
+    .argument('<REPORT...>', 'report.json files, or the folders that hold them')
+    .option('--out <DIR>', 'write report.json, report.html, report.md and junit.xml')
+    .option('--json', JSON_HELP)
+    .action(async (reports, options) => finish(await mergeCommand(reports, options)));
 
   addFrameOptions(root.command('render'), "the scene's first")
     .description('write reference buffers; needs no browser')

@@ -10,6 +10,7 @@ import type { SceneFiles } from '../scene/files.ts';
 import { progress } from './output.ts';
 import { Exchange, type PageServer, servePage } from './server.ts';
 import {
+  connectStack,
   launchStack,
   mayHaveHardware,
   STACKS,
@@ -22,6 +23,8 @@ export interface DriverOptions {
   api?: Api;
   /** For each step in the browser. */
   timeout: number;
+  /** The address of a Playwright server whose browser is to be used. */
+  connect?: string;
 }
 
 /** A command that the runner page answered with an error. */
@@ -41,6 +44,28 @@ export const NO_BROWSER: ReportHead = {
   browser: null,
 };
 
+/** A remote browser cannot reach this machine's loopback, so its requests are answered from here. */
+async function relayRequests(page: Page, origin: string): Promise<void> {
+  await page.context().route(`${origin}**`, async (route) => {
+    try {
+      const request = route.request();
+      const sent = request.postDataBuffer();
+      const response = await fetch(request.url(), {
+        method: request.method(),
+        body: sent && new Uint8Array(sent),
+      });
+      const body = Buffer.from(await response.arrayBuffer());
+      await route.fulfill({
+        status: response.status,
+        headers: Object.fromEntries(response.headers),
+        body,
+      });
+    } catch {
+      await route.abort().catch(() => {}); // the page reports it, if it is still there
+    }
+  });
+}
+
 export class Driver {
   /** The APIs that opened, calibrated. */
   readonly devices: DeviceReport[] = [];
@@ -50,6 +75,7 @@ export class Driver {
 
   private constructor(
     private readonly stack: StackName,
+    readonly head: ReportHead,
     private readonly browser: Browser,
     private readonly page: Page,
     private readonly server: PageServer,
@@ -59,6 +85,7 @@ export class Driver {
 
   static async start(options: DriverOptions): Promise<Driver> {
     if (options.stack !== 'auto') return Driver.startStack(options.stack, options);
+    if (options.connect) return Driver.startStack('hardware', options);
     if (mayHaveHardware()) {
       try {
         const driver = await Driver.startStack('hardware', {
@@ -78,19 +105,27 @@ export class Driver {
 
   private static async startStack(
     stack: StackName,
-    { api, timeout }: DriverOptions,
+    { api, timeout, connect }: DriverOptions,
   ): Promise<Driver> {
     if (api && !STACKS[stack].apis.includes(api))
       throw new Error(`the stack ${stack} has no ${api}`);
-    progress(`Starting ${stack} and calibrating`);
+    progress(`${connect ? 'Connecting' : `Starting ${stack}`} and calibrating`);
     const exchange = new Exchange();
     const server = await servePage(0, exchange);
     let browser: Browser | undefined;
     try {
-      browser = await launchStack(stack);
+      browser = await (connect ? connectStack(stack, connect) : launchStack(stack));
       const page = await browser.newPage();
-      await page.goto(`${server.url}runner/index.html?exchange=${exchange.path}`);
-      const driver = new Driver(stack, browser, page, server, exchange, timeout);
+      if (connect) await relayRequests(page, server.url);
+      await page.goto(
+        `${server.url}runner/index.html?exchange=${exchange.path}${connect ? '&remote' : ''}`,
+      );
+      const head = {
+        formatVersion: REPORT_FORMAT_VERSION,
+        stack: connect ? 'remote' : stack,
+        browser: { name: STACKS[stack].browser, version: browser.version() },
+      };
+      const driver = new Driver(stack, head, browser, page, server, exchange, timeout);
       await driver.openDevices(api);
       return driver;
     } catch (error) {
@@ -123,11 +158,6 @@ export class Driver {
       }
     }
     if (this.devices.length === 0) throw new Error(`no adapter: ${this.notes.join(' ')}`);
-  }
-
-  get head(): ReportHead {
-    const browser = { name: STACKS[this.stack].browser, version: this.browser.version() };
-    return { formatVersion: REPORT_FORMAT_VERSION, stack: this.stack, browser };
   }
 
   /** False once the browser has died or hung. Close it, and start another. */

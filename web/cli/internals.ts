@@ -2,5 +2,6 @@
 
 export { BUILT_IN_SCENES } from '../scene/built-in.ts';
 export { withDriver } from './driver.ts';
+export { textTable } from './output.ts';
 export { servePage } from './server.ts';
-export { launchStack } from './stacks.ts';
+export { launchStack, STACKS } from './stacks.ts';

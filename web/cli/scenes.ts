@@ -1,13 +1,14 @@
 // Turns a SCENE argument into a scene.
 
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { type Scene, withCore } from '../core/core.ts';
-import { InputError, inPlace, messageOf } from '../core/errors.ts';
+import { InputError, inPlace } from '../core/errors.ts';
 import type { SceneSummary, Size } from '../core/types.ts';
 import { BUILT_IN_SCENES } from '../scene/built-in.ts';
-import { checkFileSize, type ReadFile, type SceneFiles } from '../scene/files.ts';
+import type { ReadFile, SceneFiles } from '../scene/files.ts';
 import { loadScene, summaryOf } from '../scene/open.ts';
+import { readFromDisk } from './input.ts';
 
 export interface NamedScene {
   name: string;
@@ -15,17 +16,6 @@ export interface NamedScene {
   summary: SceneSummary;
   /** Every file that loading it read. */
   source: SceneFiles;
-}
-
-function readFromDisk(file: string): Uint8Array<ArrayBuffer> | undefined {
-  try {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    if (!stats?.isFile()) return undefined;
-    checkFileSize(basename(file), stats.size);
-    return new Uint8Array(readFileSync(file));
-  } catch (error) {
-    throw new InputError(messageOf(error));
-  }
 }
 
 function locate(name: string): { source: SceneFiles; read: ReadFile } {

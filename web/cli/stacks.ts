@@ -161,3 +161,18 @@ export async function launchStack(name: StackName): Promise<Browser> {
     throw new Error(`${stack.browser} did not start: ${messageOf(error).split('\n')[0]}`);
   }
 }
+
+/** A server that starts a browser for each client is asked for this stack's flags. */
+export async function connectStack(name: StackName, url: string): Promise<Browser> {
+  const { browser, options } = STACKS[name];
+  const playwright = await import('playwright-core');
+  const headers = { 'x-playwright-launch-options': JSON.stringify({ ...options, env: undefined }) };
+  try {
+    return await playwright[browser].connect(url, { headers, timeout: 60_000 });
+  } catch (error) {
+    const reason = messageOf(error)
+      .split('\nCall log')[0]
+      ?.replace(/[\s═║╔╗╚╝]+/g, ' ');
+    throw new Error(`could not connect to ${new URL(url).origin}: ${reason}`);
+  }
+}

@@ -4,11 +4,18 @@ import {
   isJudged,
   type JudgedRun,
   type PixelReport,
-  type PixelValue,
   type Run,
   type VerifyReport,
 } from '../report/types.ts';
-import { count, figure, findingSentence, profileLine, runTitle } from '../report/words.ts';
+import {
+  blindSpotsSentence,
+  count,
+  figure,
+  findingSentences,
+  pixelRows,
+  profileLine,
+  runTitle,
+} from '../report/words.ts';
 import { deviceHeading } from './calibrate.ts';
 import { textTable } from './output.ts';
 
@@ -35,23 +42,12 @@ function row(run: Run): (string | number)[] {
     count(exact.unexplained),
     count(exact.idMismatches),
     figure(exact.maxColorError, 2),
-    interior.verdict === 'not-applicable' ? 'n/a' : interior.verdict,
-    declared.verdict,
+    ...[interior, declared].map(({ verdict }) => (verdict === 'not-applicable' ? 'n/a' : verdict)),
     `${applicable.filter(({ rejected }) => rejected).length}/${applicable.length} rejected`,
   ];
 }
 
 function pixelText(run: JudgedRun, pixel: PixelReport): string {
-  const values = (
-    name: string,
-    value: Omit<PixelValue, 'id'> & Partial<PixelValue>,
-    digits: number,
-  ): (string | number)[] => [
-    '',
-    name,
-    value.id ?? 0,
-    ...[...value.color, ...value.position, value.depth].map((reading) => figure(reading, digits)),
-  ];
   const triangles = pixel.triangles.map((triangle) => [
     '',
     triangle.triangle,
@@ -63,26 +59,20 @@ function pixelText(run: JudgedRun, pixel: PixelReport): string {
   return [
     `${runTitle(run)}, pixel ${pixel.x},${pixel.y}`,
     `  against the prediction: ${pixel.cause}. ${pixel.explanation} ${pixel.change}`,
-    `  against the ideal image: ${pixel.idealCause}. ${pixel.idealExplanation} ${pixel.idealChange}`,
-    textTable([
-      ['', '', 'id', 'red', 'green', 'blue', 'x', 'y', 'z', 'depth'],
-      values('device', pixel.device, 8),
-      values('predicted', pixel.predicted, 8),
-      values('bound', pixel.bound, 2),
-      values('ideal', pixel.ideal, 8),
-    ]),
+    pixel.idealCause &&
+      `  against the ideal image: ${pixel.idealCause}. ${pixel.idealExplanation} ${pixel.idealChange}`,
+    textTable(pixelRows(pixel).map((cells) => ['', ...cells])),
     textTable([
       ['', 'triangle', 'id', 'covers', 'edge distances (subpixels)', 'depth gap (ULP)'],
       ...triangles,
     ]),
-  ].join('\n');
+  ]
+    .filter(Boolean)
+    .join('\n');
 }
 
 function failureText(run: JudgedRun): string {
-  const findings = run.diagnosis.map(findingSentence);
-  if (findings.length === 0 && run.gates.exact.verdict === 'fail')
-    findings.push('No known fault explains it.');
-  return [`${runTitle(run)}: ${run.reason}`, ...findings].join('\n  ');
+  return [`${runTitle(run)}: ${run.reason}`, ...findingSentences(run)].join('\n  ');
 }
 
 export function verifyText(report: VerifyReport, withPixels: boolean): string {
@@ -99,6 +89,9 @@ export function verifyText(report: VerifyReport, withPixels: boolean): string {
     ...judged.flatMap((run) =>
       withPixels ? run.pixels.map((pixel) => pixelText(run, pixel)) : [],
     ),
+    ...judged
+      .filter((run) => run.blindSpots)
+      .map((run) => `${run.scene}: ${blindSpotsSentence(run)}`),
     [...notes].map((note) => `note: ${note}`).join('\n'),
     `${report.verdict.toUpperCase()}: ${passed} of ${report.runs.length} runs pass`,
   ]

@@ -1,8 +1,7 @@
 import { withCore } from '../core/core.ts';
 import { InputError, isInputError, messageOf } from '../core/errors.ts';
 import type { Fault, Size } from '../core/types.ts';
-import { json, slug } from '../report/files.ts';
-import { junit } from '../report/junit.ts';
+import { slug } from '../report/files.ts';
 import {
   type DeviceReport,
   type JudgedRun,
@@ -10,16 +9,18 @@ import {
   type PictureName,
   type Run,
   type RunSubject,
+  type Shard,
   subjectOf,
   type Verdict,
   type VerifyReport,
 } from '../report/types.ts';
-import { type RunPngs, verifyHtml } from '../report/verify-html.ts';
+import type { RunPngs } from '../report/verify-html.ts';
 import { runTitle } from '../report/words.ts';
 import { BUILT_IN_SCENES } from '../scene/built-in.ts';
 import { baseNameOf } from '../scene/files.ts';
 import { Driver, type DriverOptions, NO_BROWSER, RunnerError } from './driver.ts';
-import { complain, OutFolder, print, progress } from './output.ts';
+import { OutFolder, progress } from './output.ts';
+import { printReport, writeReports } from './reports.ts';
 import { type NamedScene, withScene } from './scenes.ts';
 import { verifyText } from './verify-text.ts';
 
@@ -30,6 +31,7 @@ export interface VerifyOptions extends DriverOptions {
   pixel?: [number, number][];
   out?: string;
   saveBuffers?: boolean;
+  shard?: Shard;
   json?: boolean;
 }
 
@@ -160,12 +162,22 @@ export async function verifyCommand(
 ): Promise<Verdict | 'usage'> {
   if (options.saveBuffers && options.out === undefined)
     throw new InputError('--save-buffers needs --out');
+  const { shard } = options;
+  const builtIn = scenes.length === 0;
+  const all = builtIn ? [...BUILT_IN_SCENES.keys()] : scenes;
+  if (shard && shard.count > all.length) {
+    throw new InputError(
+      `--shard: ${all.length} scenes cannot be split into ${shard.count} shards`,
+    );
+  }
   const folder = options.out === undefined ? undefined : new OutFolder(options.out);
   const suite = new Suite(options, folder);
   try {
-    const builtIn = scenes.length === 0;
-    for (const name of builtIn ? BUILT_IN_SCENES.keys() : scenes)
+    for (const name of all.filter(
+      (_, index) => !shard || index % shard.count === shard.index - 1,
+    )) {
       await suite.verifyScene(name, builtIn);
+    }
   } finally {
     await suite.close();
   }
@@ -180,24 +192,10 @@ export async function verifyCommand(
     verdict: overallVerdict(runs),
     ...ranOn,
     notes: [...suite.notes],
+    shard,
     runs,
   };
-  if (folder) {
-    folder.write('report.json', json(report));
-    folder.write('junit.xml', junit(report));
-    folder.write(
-      'report.html',
-      verifyHtml(report, suite.pngs, await withCore((core) => JSON.parse(core.glossary()))),
-    );
-  }
-
-  const anyStarted = runs.some(({ api }) => api !== undefined);
-  if (options.json) process.stdout.write(json(report));
-  else if (anyStarted) print(verifyText(report, options.pixel !== undefined));
-  for (const reason of new Set(
-    runs.filter(({ verdict }) => verdict === 'error').map((run) => run.reason),
-  )) {
-    complain(reason);
-  }
+  if (folder) await writeReports(folder, report, suite.pngs);
+  printReport(report, verifyText(report, options.pixel !== undefined), options.json);
   return badInput.length > 0 ? 'usage' : report.verdict;
 }

@@ -4,8 +4,8 @@ import type { DrawPlan } from './backend.ts';
 export const BYTES_PER_PIXEL = 16;
 
 /** WebGPU copies a texture into rows of a multiple of 256 bytes. */
-export function paddedRowPixels(width: number): number {
-  const alignment = 256 / BYTES_PER_PIXEL;
+export function paddedRowPixels(width: number, bytesPerPixel = BYTES_PER_PIXEL): number {
+  const alignment = 256 / bytesPerPixel;
   return Math.ceil(width / alignment) * alignment;
 }
 

@@ -18,4 +18,9 @@ export class Recent<Value> {
     }
     return value;
   }
+
+  clear(): void {
+    for (const value of this.values.values()) this.release(value);
+    this.values.clear();
+  }
 }

@@ -6,6 +6,7 @@ import {
   type DrawPlan,
   namesSoftware,
 } from './backend.ts';
+import { withDefaultState } from './gl-state.ts';
 import { BYTES_PER_PIXEL, paddedRowPixels, unpackRows } from './readback.ts';
 import { Recent } from './recent.ts';
 import { glslFor } from './shaders.ts';
@@ -13,6 +14,12 @@ import { MATERIAL_BYTES, packMaterials, packView } from './uniforms.ts';
 
 type Gl = WebGL2RenderingContext;
 type Defer = (release: () => void) => void;
+
+interface PendingReadback {
+  buffer: WebGLBuffer;
+  fence: WebGLSync;
+  rowPixels: number;
+}
 
 const VIEW_BINDING = 0;
 const MATERIAL_BINDING = 1;
@@ -61,13 +68,16 @@ function link(gl: Gl, vertex: string, fragment: string): WebGLProgram {
   return program;
 }
 
-/** It takes the context's state for its own. */
+/** It takes the context's state for its own, unless the context is borrowed. */
 export class WebGl2Backend implements Backend {
   readonly api = 'webgl2';
   readonly adapter: AdapterReport;
   private readonly programs: Recent<WebGLProgram>;
 
-  constructor(private readonly gl: Gl) {
+  constructor(
+    private readonly gl: Gl,
+    private readonly options: { borrowed?: boolean } = {},
+  ) {
     if (!gl.getExtension('EXT_color_buffer_float')) {
       throw new ApiUnavailable(
         'WebGL2 lacks EXT_color_buffer_float, so it cannot draw to float targets',
@@ -93,11 +103,15 @@ export class WebGl2Backend implements Backend {
     const releases: (() => void)[] = [];
     const defer: Defer = (release) => releases.push(release);
     try {
-      this.bindTargets(plan.frame, defer);
-      this.drawScene(plan, defer);
-      const buffers = await this.readBack(plan, defer);
-      this.throwOnError();
-      return buffers;
+      const pending = this.inOwnState(() => {
+        this.bindTargets(plan.frame, defer);
+        this.drawScene(plan, defer);
+        return this.startReadback(plan, defer);
+      });
+      while (this.gl.clientWaitSync(pending.fence, 0, 0) === this.gl.TIMEOUT_EXPIRED) {
+        await new Promise((done) => setTimeout(done, 1));
+      }
+      return this.inOwnState(() => this.finishReadback(plan, pending));
     } catch (error) {
       throw this.lost ? new Error('the WebGL2 context was lost') : error;
     } finally {
@@ -106,7 +120,18 @@ export class WebGl2Backend implements Backend {
   }
 
   destroy(): void {
-    this.gl.getExtension('WEBGL_lose_context')?.loseContext();
+    this.programs.clear();
+    if (!this.options.borrowed) this.gl.getExtension('WEBGL_lose_context')?.loseContext();
+  }
+
+  private inOwnState<T>(work: () => T): T {
+    if (!this.options.borrowed) return work();
+    return withDefaultState(this.gl, () => {
+      this.gl.getError(); // the owner's, from earlier
+      const result = work();
+      this.throwOnError();
+      return result;
+    });
   }
 
   private throwOnError(): void {
@@ -165,6 +190,9 @@ export class WebGl2Backend implements Backend {
       gl.bufferData(target, data, gl.STATIC_DRAW);
       return buffer;
     };
+    const vertexArray = gl.createVertexArray();
+    defer(() => gl.deleteVertexArray(vertexArray));
+    gl.bindVertexArray(vertexArray);
     upload(gl.ELEMENT_ARRAY_BUFFER, frame.indices);
     upload(gl.ARRAY_BUFFER, frame.vertices);
     for (const location of [0, 1, 2]) {
@@ -191,13 +219,13 @@ export class WebGl2Backend implements Backend {
   }
 
   /** Through a pixel buffer and a fence, so that nothing waits for the GPU. */
-  private async readBack(plan: DrawPlan, defer: Defer): Promise<Buffers> {
+  private startReadback(plan: DrawPlan, defer: Defer): PendingReadback {
     const { gl } = this;
     const { width, height } = plan.frame;
     // Rows of floats need no padding here. That fault takes a buffer laid out for WebGPU.
     const rowPixels = plan.readback?.ignorePadding ? paddedRowPixels(width) : width;
     const bytes = rowPixels * height * BYTES_PER_PIXEL;
-    this.bindNewBuffer(gl.PIXEL_PACK_BUFFER, defer);
+    const buffer = this.bindNewBuffer(gl.PIXEL_PACK_BUFFER, defer);
     gl.bufferData(gl.PIXEL_PACK_BUFFER, 2 * bytes, gl.STREAM_READ);
     gl.pixelStorei(gl.PACK_ROW_LENGTH, rowPixels === width ? 0 : rowPixels);
     for (const index of [0, 1]) {
@@ -209,12 +237,15 @@ export class WebGl2Backend implements Backend {
     if (!fence) throw new Error('WebGL2 gave no fence');
     defer(() => gl.deleteSync(fence));
     gl.flush();
-    while (gl.clientWaitSync(fence, 0, 0) === gl.TIMEOUT_EXPIRED) {
-      await new Promise((done) => setTimeout(done, 1));
-    }
+    return { buffer, fence, rowPixels };
+  }
 
-    const both = new Float32Array((2 * bytes) / Float32Array.BYTES_PER_ELEMENT);
+  private finishReadback(plan: DrawPlan, { buffer, rowPixels }: PendingReadback): Buffers {
+    const { gl } = this;
+    const both = new Float32Array(2 * 4 * rowPixels * plan.frame.height);
+    gl.bindBuffer(gl.PIXEL_PACK_BUFFER, buffer);
     gl.getBufferSubData(gl.PIXEL_PACK_BUFFER, 0, both);
+    this.throwOnError();
     const half = both.length / 2;
     return unpackRows(
       {

@@ -13,6 +13,21 @@ import { MATERIAL_BYTES, packMaterials, packView } from './uniforms.ts';
 
 const ERROR_FILTERS: GPUErrorFilter[] = ['validation', 'out-of-memory', 'internal'];
 
+/** Runs `work`, and rejects if it caused a WebGPU error. */
+export async function withErrorScopes<T>(device: GPUDevice, work: () => T): Promise<T> {
+  for (const filter of ERROR_FILTERS) device.pushErrorScope(filter);
+  let result: T;
+  let errors: (GPUError | null)[];
+  try {
+    result = work();
+  } finally {
+    errors = await Promise.all(ERROR_FILTERS.map(() => device.popErrorScope()));
+  }
+  const error = errors.find((found) => found !== null);
+  if (error) throw new Error(`WebGPU reported an error: ${error.message}`);
+  return result;
+}
+
 /** The buffers and textures of one draw, to be destroyed together. */
 class Resources {
   private readonly made: (GPUBuffer | GPUTexture)[] = [];
@@ -99,7 +114,9 @@ export class WebGpuBackend implements Backend {
   async draw(plan: DrawPlan): Promise<Buffers> {
     const resources = new Resources(this.device);
     try {
-      const [color, position] = await this.checked(() => this.submit(plan, resources));
+      const [color, position] = await withErrorScopes(this.device, () =>
+        this.submit(plan, resources),
+      );
       await Promise.all([color.mapAsync(GPUMapMode.READ), position.mapAsync(GPUMapMode.READ)]);
       const rows = {
         color: new Float32Array(color.getMappedRange()),
@@ -121,20 +138,6 @@ export class WebGpuBackend implements Backend {
 
   destroy(): void {
     this.device.destroy();
-  }
-
-  private async checked<T>(work: () => T): Promise<T> {
-    for (const filter of ERROR_FILTERS) this.device.pushErrorScope(filter);
-    let result: T;
-    let errors: (GPUError | null)[];
-    try {
-      result = work();
-    } finally {
-      errors = await Promise.all(ERROR_FILTERS.map(() => this.device.popErrorScope()));
-    }
-    const error = errors.find((found) => found !== null);
-    if (error) throw new Error(`WebGPU reported an error: ${error.message}`);
-    return result;
   }
 
   /** Draws, and copies each attachment into a buffer that can be mapped. */

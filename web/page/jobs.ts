@@ -20,7 +20,9 @@ function deviceJob(api: Api): Job {
   return {
     label: `Calibrating ${API_NAMES[api]}`,
     inputs: (state) =>
-      activeApi(state) === api || state.section === 'device' || api in state.devices
+      (activeApi(state) === api && !state.capture) ||
+      state.section === 'device' ||
+      api in state.devices
         ? [state.attempt]
         : undefined,
     async run(engine) {
@@ -44,7 +46,7 @@ function ready(state: State): boolean {
   return (
     state.original !== '' &&
     !state.opening &&
-    (api === undefined || state.devices[api] !== undefined)
+    (api === undefined || state.capture !== undefined || state.devices[api] !== undefined)
   );
 }
 
@@ -123,7 +125,8 @@ const edges: Job = {
 const spring: Job = {
   label: 'Stepping the spring',
   keepsLateResult: true,
-  inputs: (state) => (ready(state) ? [state.json, state.object, lastTickOf(state)] : undefined),
+  inputs: (state) =>
+    ready(state) && !state.capture ? [state.json, state.object, lastTickOf(state)] : undefined,
   async run(engine, state) {
     const curves = await engine.spring(state.json, state.object ?? 0, lastTickOf(state));
     return () => ({ spring: curves });

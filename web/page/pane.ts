@@ -85,7 +85,8 @@ export function paintPane(
   ];
   if (canvas.width !== wide || canvas.height !== high)
     Object.assign(canvas, { width: wide, height: high });
-  const context = canvas.getContext('2d');
+  // This keeps the canvas off the GPU that is being tested.
+  const context = canvas.getContext('2d', { willReadFrequently: true });
   if (!context) return;
   context.reset();
   context.scale(devicePixelRatio, devicePixelRatio);

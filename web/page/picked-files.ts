@@ -3,7 +3,7 @@
 import { extensionOf } from '../scene/files.ts';
 import type { Source } from './engine/protocol.ts';
 
-const ENTRY_EXTENSIONS = ['json', 'txt', 'gltf', 'glb', 'obj'];
+const ENTRY_EXTENSIONS = ['rpcap', 'json', 'txt', 'gltf', 'glb', 'obj'];
 const MAX_FILES = 10_000;
 
 export function pickedFiles(list: FileList): Map<string, Blob> {
@@ -47,7 +47,7 @@ export async function sourcesAmong(files: Map<string, Blob>): Promise<Source[]> 
     if (files.size === 1 || (await isScene(path, blob))) entries.push(path);
   }
   if (entries.length === 0)
-    throw new Error('none of these files is a scene or a .gltf, .glb or .obj model');
+    throw new Error('none of these files is a scene, a capture or a .gltf, .glb or .obj model');
   const rank = (path: string): number => ENTRY_EXTENSIONS.indexOf(extensionOf(path));
   return entries
     .sort((a, b) => rank(a) - rank(b) || a.localeCompare(b))

@@ -29,7 +29,7 @@ export interface EditableScene {
 
 /** What the file left to be chosen is written out, so that the framing does not follow an edit. */
 export function editableScene({ json, summary }: State): EditableScene | undefined {
-  if (!summary) return undefined;
+  if (!summary?.camera) return undefined;
   const { width, height, camera, lights } = structuredClone(summary);
   try {
     const scene = JSON.parse(json);

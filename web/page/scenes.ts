@@ -6,15 +6,35 @@ import { BUILT_IN_SCENES } from '../scene/built-in.ts';
 import { baseNameOf } from '../scene/files.ts';
 import { byId, fill, onClick } from './dom.ts';
 import { Cancelled, type EngineClient } from './engine/client.ts';
-import type { Source } from './engine/protocol.ts';
+import type { Opened, Source } from './engine/protocol.ts';
 import { readLink, writeLink } from './link.ts';
 import { droppedFiles, pickedFiles, sourcesAmong } from './picked-files.ts';
 import { type SceneObject, sceneText } from './scene-edits.ts';
-import { type Choices, FIRST_CHOICES, type PageStore, WHOLE_IMAGE } from './state.ts';
+import {
+  activeApi,
+  type Choices,
+  FIRST_CHOICES,
+  type PageStore,
+  type State,
+  viewsFor,
+  WHOLE_IMAGE,
+} from './state.ts';
 
 const LINK_DELAY_MS = 250;
 const BUILT_IN: Source[] = [...BUILT_IN_SCENES.keys()].map((entry) => ({ entry }));
 const UNTOUCHED = { tick: 0, reference: {}, viewport: WHOLE_IMAGE, pixel: undefined };
+
+/** A capture has fewer views than a scene, so going from one to the other chooses them anew. */
+function looksFor({ capture }: Opened, before: State): Partial<Choices> {
+  if (capture)
+    return { views: ['raster', capture.api, 'causes'], channel: capture.channel, fault: '' };
+  if (!before.capture) return {};
+  const api = activeApi({ ...before, capture }) ?? before.api;
+  return {
+    views: viewsFor(FIRST_CHOICES.views, FIRST_CHOICES.api, api),
+    channel: FIRST_CHOICES.channel,
+  };
+}
 
 export function mountScenes(store: PageStore, client: EngineClient): void {
   const menu = byId<HTMLSelectElement>('scene');
@@ -37,23 +57,20 @@ export function mountScenes(store: PageStore, client: EngineClient): void {
   async function open(source: Source, choices: Partial<Choices>): Promise<void> {
     store.set({ opening: source.entry });
     const opened = await client.open(source).finally(() => store.set({ opening: undefined }));
-    const scene: { objects: SceneObject[] } = JSON.parse(opened.json);
+    const scene: { objects?: SceneObject[] } = JSON.parse(opened.json);
     const original = source.entry.endsWith('.json') ? opened.json : sceneText(scene);
     if (source.files && !own.includes(source)) own = [source];
     store.set({
       ...UNTOUCHED,
+      ...looksFor(opened, store.state),
       ...choices,
+      capture: opened.capture,
       source,
       original,
       used: opened.used,
       json: choices.json || original,
       typed: Boolean(choices.json),
-      object:
-        choices.object ??
-        Math.max(
-          0,
-          scene.objects.findIndex(({ motion }) => motion),
-        ),
+      object: choices.object ?? Math.max(0, scene.objects?.findIndex(({ motion }) => motion) ?? 0),
       playing: false,
       notice: undefined,
       summary: undefined,

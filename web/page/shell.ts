@@ -63,6 +63,10 @@ export function mountShell(store: PageStore, client: EngineClient): void {
   mountNavigation(store);
   mountProgress(store, client);
   mountEditTabs(store);
+  store.watch(['capture'], ({ capture }) => {
+    for (const id of ['edit', 'time', 'save-scene', 'spring-details'])
+      byId(id).hidden = Boolean(capture);
+  });
   onClick('dismiss', () => store.set({ notice: undefined }));
   store.watch(['notice', 'sceneError'], ({ notice, sceneError }) => {
     byId('notice').hidden = !notice;

@@ -1,20 +1,16 @@
-import {
-  APIS,
-  type Api,
-  type Glossary,
-  type SceneSummary,
-  type SpringCurves,
-} from '../core/types.ts';
+import { APIS, type Api, type Glossary, type SpringCurves } from '../core/types.ts';
 import type { JudgedRun, PixelReport } from '../report/types.ts';
 import { FIRST_SCENE } from '../scene/built-in.ts';
 import type {
   Channel,
   DeviceAnswer,
   ExperimentsAnswer,
+  Opened,
   Pictures,
   ReferenceSettings,
   Setup,
   Source,
+  Summary,
   View,
 } from './engine/protocol.ts';
 import type { Store } from './store.ts';
@@ -66,6 +62,7 @@ export interface State extends Choices {
   /** The scene as its file has it, and the files that it needed. */
   original: string;
   used: string[];
+  capture: Opened['capture'];
   /** The text came from outside the sliders, and the core has not accepted it yet. */
   typed: boolean;
   /** The file that is being read. */
@@ -84,7 +81,7 @@ export interface State extends Choices {
 
   glossary: Glossary | undefined;
   devices: Partial<Record<Api, DeviceAnswer>>;
-  summary: SceneSummary | undefined;
+  summary: Summary | undefined;
   /** Why the scene's text cannot be used. */
   sceneError: string | undefined;
   pictures: Pictures;
@@ -123,6 +120,7 @@ export const FIRST_STATE: State = {
   ...FIRST_CHOICES,
   original: '',
   used: [],
+  capture: undefined,
   typed: false,
   opening: undefined,
   attempt: 0,
@@ -156,9 +154,9 @@ export const SETUP_KEYS = [
   'attempt',
 ] as const;
 
-/** The wanted API, else the other, else nothing. One that has not been tried counts as there. */
-export function activeApi({ api, devices }: State): Api | undefined {
-  return [api, ...APIS].find((candidate) => typeof devices[candidate] !== 'string');
+/** A capture's API, else the wanted one, else the other, else nothing. One that has not been tried counts as there. */
+export function activeApi({ api, devices, capture }: State): Api | undefined {
+  return capture?.api ?? [api, ...APIS].find((candidate) => typeof devices[candidate] !== 'string');
 }
 
 export function setupOf(state: State): Setup {

@@ -35,6 +35,7 @@ function fallbackNote(state: State): Content {
   return (
     api &&
     api !== state.api &&
+    !state.capture &&
     html`<p>Using ${API_NAMES[api]}, because ${String(state.devices[state.api])}.</p>`
   );
 }
@@ -110,7 +111,9 @@ export function mountVerdict(store: PageStore): void {
     store.set({ api, views: viewsFor(state.views, from ?? api, to ?? api) });
     apis.value = to ?? api;
   });
-  store.watch(['api', 'devices'], (state) => {
+  store.watch(['api', 'devices', 'capture'], (state) => {
+    for (const menu of [apis, byId<HTMLSelectElement>('fault')])
+      menu.disabled = Boolean(state.capture);
     apis.value = activeApi(state) ?? state.api;
   });
 

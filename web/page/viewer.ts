@@ -96,10 +96,14 @@ export function mountViewer(store: PageStore): Viewer {
     if (edgeBox?.join() !== state.edgeBox?.join()) store.set({ edgeBox });
   }
 
-  let frame = 0;
+  let due = false;
   const paintSoon = (): void => {
-    cancelAnimationFrame(frame);
-    frame = requestAnimationFrame(paint);
+    if (due) return;
+    due = true;
+    requestAnimationFrame(() => {
+      due = false;
+      paint();
+    });
   };
   new ResizeObserver(([entry]) => {
     paneSize = entry?.contentRect ?? paneSize;

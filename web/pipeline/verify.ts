@@ -93,16 +93,28 @@ export function worstPixels(verification: Verification, count: number): [number,
   ]);
 }
 
-export function picturesOf(verification: Verification): Promise<Record<PictureName, Picture>> {
+export function worstReports(verification: Verification): PixelReport[] {
+  return worstPixels(verification, 3).map(([x, y]) => inspect(verification, x, y));
+}
+
+/** The judged channel that makes the most telling picture. */
+export function mainChannelOf(verification: Verification): 'color' | 'depth' | 'id' {
+  return (['color', 'depth'] as const).find((channel) => verification.judges(channel)) ?? 'id';
+}
+
+export function picturesOf(
+  verification: Verification,
+): Promise<Partial<Record<PictureName, Picture>>> {
   return withCore((core) => {
     const predicted = present(verification.predicted());
     const device = present(verification.device());
+    const channel = mainChannelOf(verification);
     return {
-      reference: predicted.paint('color', predicted),
-      device: device.paint('color', predicted),
-      difference: predicted.paintDifference(device, 'color', core.defaultGain),
+      reference: predicted.paint(channel, predicted),
+      device: device.paint(channel, predicted),
+      difference: predicted.paintDifference(device, channel, core.defaultGain),
       causes: verification.paintCauses(false),
-      'ideal-causes': verification.paintCauses(true),
+      ...(verification.hasIdeal() && { 'ideal-causes': verification.paintCauses(true) }),
     };
   });
 }

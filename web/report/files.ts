@@ -8,6 +8,12 @@ export function png({ width, height, rgba }: Picture): Uint8Array<ArrayBuffer> {
   return new Uint8Array(encode({ width, height, data: rgba }));
 }
 
+export function pngsOf(pictures: Record<string, Picture>): Record<string, Uint8Array<ArrayBuffer>> {
+  return Object.fromEntries(
+    Object.entries(pictures).map(([name, picture]) => [name, png(picture)]),
+  );
+}
+
 /** NumPy's format, version 1.0, for an attachment: float32 of shape (height, width, 4). */
 export function npy({ width, height }: Size, values: Float32Array): Uint8Array<ArrayBuffer> {
   const headerBytes = 128;

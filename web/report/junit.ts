@@ -1,10 +1,10 @@
 import { type Markup, html as xml } from './markup.ts';
 import { isJudged, type Run, type VerifyReport } from './types.ts';
-import { findingSentence, runTitle } from './words.ts';
+import { findingSentences, runTitle } from './words.ts';
 
-function testCase(run: Run): Markup {
-  const details = isJudged(run) ? run.diagnosis.map(findingSentence).join('\n') : '';
-  return xml`    <testcase classname="${run.scene}" name="${runTitle(run)}">${[
+function testCase(run: Run & { device?: string }): Markup {
+  const details = isJudged(run) ? findingSentences(run).join('\n') : '';
+  return xml`    <testcase classname="${run.scene}" name="${[runTitle(run), run.device].filter(Boolean).join(', ')}">${[
     run.verdict === 'fail' && xml`<failure message="${run.reason}">${details}</failure>`,
     run.verdict === 'error' && xml`<error message="${run.reason}"/>`,
   ]}</testcase>\n`;

@@ -2,15 +2,16 @@
 
 import type { Glossary } from '../core/types.ts';
 import { type Content, html, type Markup, table } from './markup.ts';
-import type {
-  DeviceReport,
-  GateVerdict,
-  Judged,
-  PixelReport,
-  PixelValue,
-  Reading,
-} from './types.ts';
-import { adapterKind, controlState, count, figure, findingExtent, profileFields } from './words.ts';
+import type { DeviceReport, GateVerdict, Judged, PixelReport } from './types.ts';
+import {
+  adapterKind,
+  controlState,
+  count,
+  figure,
+  findingExtent,
+  pixelRows,
+  profileFields,
+} from './words.ts';
 
 const MARKS: Record<GateVerdict, string> = {
   pass: '✓',
@@ -46,7 +47,8 @@ export function diagnosisList({ diagnosis, gates }: Judged): Content {
   )}</ol>`;
 }
 
-export function gatesTable({ gates: { exact, interior, declared } }: Judged): Markup {
+/** A capture has the exact gate alone. */
+export function gatesTable({ gates: { exact, interior, declared }, idealCauses }: Judged): Markup {
   const name = (gate: string, decides: boolean): Markup =>
     html`${gate} <span class="quiet">${decides ? 'decides' : 'shown only'}</span>`;
   return table(
@@ -68,7 +70,7 @@ export function gatesTable({ gates: { exact, interior, declared } }: Judged): Ma
         badge(declared.verdict),
         `MAE ${figure(declared.mae)}, PSNR ${figure(declared.psnr)} dB, coverage difference ${figure(declared.coveragePerMille)}‰, ${count(declared.pixelsOver2)} pixels over 2 levels`,
       ],
-    ],
+    ].slice(0, idealCauses ? 3 : 1),
   );
 }
 
@@ -77,17 +79,19 @@ export function causesTable(run: Judged, glossary: Glossary): Markup {
     ...run.causes,
     unexplained: run.gates.exact.unexplained,
   };
-  const fromIdeal: Record<string, number> = {
+  const fromIdeal = run.idealCauses && {
     ...run.idealCauses,
-    unexplained: run.idealUnexplained,
+    unexplained: run.idealUnexplained ?? 0,
   };
+  const columns: Record<string, number>[] = fromIdeal
+    ? [fromPrediction, fromIdeal]
+    : [fromPrediction];
   return table(
     'Causes',
-    ['Cause', 'Against prediction', 'Against ideal'],
-    Object.entries(fromPrediction).map(([cause, pixels]) => [
+    ['Cause', 'Against prediction', 'Against ideal'].slice(0, 1 + columns.length),
+    Object.keys(fromPrediction).map((cause) => [
       swatch(glossary, cause),
-      count(pixels),
-      count(fromIdeal[cause] ?? 0),
+      ...columns.map((counts) => count(counts[cause] ?? 0)),
     ]),
   );
 }
@@ -121,25 +125,8 @@ export function deviceTables(device: DeviceReport): Markup {
 }
 
 export function pixelValuesTable(pixel: PixelReport): Markup {
-  const row = (
-    name: string,
-    pick: (value: Omit<PixelValue, 'id'>) => Reading | undefined,
-  ): Content[] => [
-    name,
-    ...[pixel.device, pixel.predicted].map((value) => figure(pick(value) ?? null, 8)),
-    figure(pick(pixel.bound) ?? null, 2),
-    figure(pick(pixel.ideal) ?? null, 8),
-  ];
-  return table(
-    'Values at the pixel',
-    ['Value', 'Device', 'Predicted', 'Bound', 'Ideal'],
-    [
-      ['id', pixel.device.id, pixel.predicted.id, 0, pixel.ideal.id],
-      ...['red', 'green', 'blue'].map((name, i) => row(name, (value) => value.color[i])),
-      ...['x', 'y', 'z'].map((name, i) => row(name, (value) => value.position[i])),
-      row('depth', (value) => value.depth),
-    ],
-  );
+  const [head = [], ...rows] = pixelRows(pixel);
+  return table('Values at the pixel', head, rows);
 }
 
 export function competitorsTable({ triangles }: PixelReport): Content {
@@ -166,7 +153,10 @@ export function competitorsTable({ triangles }: PixelReport): Content {
 export function pixelCauses(pixel: PixelReport, glossary: Glossary): Markup {
   return html`<dl class="pixel-causes">
     <dt>Against the prediction: ${swatch(glossary, pixel.cause)}</dt><dd>${pixel.explanation} ${pixel.change}</dd>
-    <dt>Against the ideal image: ${swatch(glossary, pixel.idealCause)}</dt>
-    ${pixel.idealCause === pixel.cause ? html`<dd>The same.</dd>` : html`<dd>${pixel.idealExplanation} ${pixel.idealChange}</dd>`}
+    ${
+      pixel.idealCause &&
+      html`<dt>Against the ideal image: ${swatch(glossary, pixel.idealCause)}</dt>
+      <dd>${pixel.idealCause === pixel.cause ? 'The same.' : `${pixel.idealExplanation} ${pixel.idealChange}`}</dd>`
+    }
   </dl>`;
 }

@@ -42,6 +42,8 @@ export interface Finding {
   amount?: number;
   unit?: string;
   offsetPx?: [number, number];
+  /** Of a capture, when the fault was found in each on its own. */
+  buffers?: string[];
 }
 
 export interface Control {
@@ -63,21 +65,28 @@ export interface Judged {
     declared: Gate & DisplayComparison;
   };
   causes: Record<string, number>;
-  idealCauses: Record<string, number>;
-  idealUnexplained: number;
+  /** A capture has no ideal image. */
+  idealCauses?: Record<string, number>;
+  idealUnexplained?: number;
   diagnosis: Finding[];
   controls: Control[];
-  hashes: Record<'prediction' | 'ideal', { color: string; position: string }>;
+  hashes: { prediction: Hashes; ideal?: Hashes };
+}
+
+interface Hashes {
+  color: string;
+  position: string;
 }
 
 /** A value that is not finite is written as text. */
 export type Reading = number | string;
 
+/** What was not judged is absent. */
 export interface PixelValue {
-  id: Reading;
-  color: Reading[];
-  position: Reading[];
-  depth: Reading;
+  id?: Reading;
+  color?: Reading[];
+  position?: Reading[];
+  depth?: Reading;
 }
 
 export interface Competitor {
@@ -101,13 +110,13 @@ export interface PixelReport {
   cause: string;
   explanation: string;
   change: string;
-  idealCause: string;
-  idealExplanation: string;
-  idealChange: string;
+  idealCause?: string;
+  idealExplanation?: string;
+  idealChange?: string;
   device: PixelValue;
   predicted: PixelValue;
-  ideal: PixelValue;
-  bound: Omit<PixelValue, 'id'>;
+  ideal?: PixelValue;
+  bound: PixelValue;
   subpixelBits: number;
   triangles: Competitor[];
 }
@@ -136,6 +145,7 @@ export type JudgedRun = RunSubject &
     plantedFault: Fault | null;
     pixels: PixelReport[];
     files?: Record<string, string>;
+    blindSpots?: string[];
     /** Where the page's reference was set by hand to differ from the profile. */
     referenceSettings?: Record<string, string | number>;
   };
@@ -161,9 +171,16 @@ export interface ReportHead {
   browser: BrowserReport | null;
 }
 
+export interface Shard {
+  index: number;
+  count: number;
+}
+
 export interface VerifyReport extends ReportHead {
   verdict: Verdict;
   notes: string[];
+  /** From 1, where this is one share of a suite. */
+  shard?: Shard;
   runs: Run[];
 }
 

@@ -24,6 +24,7 @@ import {
 import {
   adapterKind,
   adapterName,
+  blindSpotsSentence,
   count,
   handSetReference,
   profileLine,
@@ -50,7 +51,7 @@ function judgedDetails(run: JudgedRun, pngs: RunPngs, glossary: Glossary): Marku
   return html`<p class="quiet">${count(run.triangles)} triangles at ${run.width}×${run.height} on
       ${adapterName(run.adapter)} (${adapterKind(run.adapter)}): ${profileLine(run.profile)}.${origin}
       ${run.plantedFault && `The fault ${run.plantedFault.name} was planted.`} ${handSetReference(run)}</p>
-    ${diagnosisList(run)}${notesList(run.notes)}
+    ${diagnosisList(run)}${notesList(run.notes)}<p>${blindSpotsSentence(run)}</p>
     <div class="figures">${figures}</div>
     ${gatesTable(run)}
     <div class="columns"><div>${causesTable(run, glossary)}</div><div>${controlsTable(run)}</div></div>

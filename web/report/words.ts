@@ -2,7 +2,16 @@
 
 import type { Api, Profile } from '../core/types.ts';
 import type { AdapterReport } from '../gpu/backend.ts';
-import type { Control, Finding, JudgedRun, Reading, Run } from './types.ts';
+import type {
+  Control,
+  Finding,
+  Judged,
+  JudgedRun,
+  PixelReport,
+  PixelValue,
+  Reading,
+  Run,
+} from './types.ts';
 
 export const API_NAMES: Record<Api, string> = { webgpu: 'WebGPU', webgl2: 'WebGL2' };
 
@@ -43,7 +52,15 @@ export function profileFields(profile: Profile): [string, string][] {
 }
 
 export function profileLine({ fits, subpixelBits, fillRule, planes }: Profile): string {
-  return fits ? `${subpixelBits} subpixel bits, ${fillRule}, ${planes} planes` : 'fits no profile';
+  const known = [
+    subpixelBits !== null && `${subpixelBits} subpixel bits`,
+    fillRule,
+    planes && `${planes} planes`,
+  ].filter(Boolean);
+  return [
+    ...known,
+    ...(fits ? [] : [known.length > 0 ? 'the rest not determined' : 'profile not determined']),
+  ].join(', ');
 }
 
 export function handSetReference({ referenceSettings }: JudgedRun): string | undefined {
@@ -58,17 +75,60 @@ export function controlState({ applicable, rejected }: Control): string {
 }
 
 /** How much of the frame a finding accounts for, with its estimated amount. */
-export function findingExtent({ pixels, amount, unit, offsetPx, tied }: Finding): string {
+export function findingExtent({ pixels, amount, unit, offsetPx, tied, buffers }: Finding): string {
   const parts = [`explains ${count(pixels)} ${pixels === 1 ? 'pixel' : 'pixels'}`];
   if (offsetPx)
     parts.push(`${figure(offsetPx[0], 4)} px right and ${figure(offsetPx[1], 4)} px down`);
   else if (amount !== undefined) parts.push(`${unit}: ${figure(amount, 5)}`);
+  if (buffers) parts.push(`found in ${buffers.join(' and ')}`);
   if (tied) parts.push('tied with another fault');
   return parts.join('; ');
 }
 
-export function findingSentence(finding: Finding): string {
-  return `${finding.fault} (${findingExtent(finding)}). ${finding.symptom} ${finding.fix}`;
+export function findingSentences({ diagnosis, gates, verdict }: Judged): string[] {
+  if (diagnosis.length === 0 && verdict === 'fail' && gates.exact.verdict === 'fail')
+    return ['No known fault explains it.'];
+  return diagnosis.map(
+    (finding) => `${finding.fault} (${findingExtent(finding)}). ${finding.symptom} ${finding.fix}`,
+  );
+}
+
+export function blindSpotsSentence({ blindSpots }: { blindSpots?: string[] }): string | undefined {
+  return (
+    blindSpots && `Faults that these buffers could not reveal: ${blindSpots.join(', ') || 'none'}.`
+  );
+}
+
+/** Each judged value of a pixel on each side, with a row of headings first. */
+export function pixelRows({ device, predicted, bound, ideal }: PixelReport): string[][] {
+  const sides = [device, predicted, bound, ...(ideal ? [ideal] : [])];
+  const valuesOf = ({
+    id,
+    color = [],
+    position = [],
+    depth,
+  }: PixelValue): (Reading | undefined)[] => [
+    id,
+    color[0],
+    color[1],
+    color[2],
+    position[0],
+    position[1],
+    position[2],
+    depth,
+  ];
+  const rows = ['id', 'red', 'green', 'blue', 'x', 'y', 'z', 'depth'].map((name, row) => [
+    name,
+    ...sides.map((side) =>
+      name === 'id'
+        ? String(side.id ?? '–')
+        : figure(valuesOf(side)[row] ?? null, side === bound ? 2 : 8),
+    ),
+  ]);
+  return [
+    ['Value', 'Device', 'Predicted', 'Bound', 'Ideal'].slice(0, 1 + sides.length),
+    ...rows.filter((row) => row[1] !== '–'),
+  ];
 }
 
 export function runTitle({ scene, tick, api }: Run): string {

@@ -14,7 +14,7 @@ import {
   judgedOf,
   picturesOf,
   verify,
-  worstPixels,
+  worstReports,
 } from '../pipeline/verify.ts';
 import { png } from '../report/files.ts';
 import type { DeviceReport, ExperimentResults, Judged, PixelReport } from '../report/types.ts';
@@ -36,8 +36,8 @@ export interface VerifyRequest {
 export type Failure = 'input' | 'cannot-show' | 'unavailable' | 'other';
 export type Answer<T> = { value: T } | { failure: Failure; message: string };
 
-const WORST_PIXELS = 3;
-const exchange = new URLSearchParams(location.search).get('exchange');
+const query = new URLSearchParams(location.search);
+const exchange = query.get('exchange');
 const devices = new Devices();
 let loaded: Scene | undefined;
 
@@ -48,7 +48,8 @@ async function transfer(name: string, init?: RequestInit): Promise<Response> {
 }
 
 async function send(files: string[], name: string, bytes: Uint8Array<ArrayBuffer>): Promise<void> {
-  await transfer(name, { method: 'PUT', body: new Blob([bytes]) });
+  // A blob is far quicker, but a remote Playwright server cannot pass one on.
+  await transfer(name, { method: 'PUT', body: query.has('remote') ? bytes : new Blob([bytes]) });
   files.push(name);
 }
 
@@ -89,8 +90,6 @@ const commands = {
   verify(request: VerifyRequest): Promise<Sent & { judged: Judged; pixels: PixelReport[] }> {
     return withCore(async (_, own) => {
       const verification = own(await verify(scene(), await devices.get(request.api), request));
-      const wanted =
-        request.pixels.length > 0 ? request.pixels : worstPixels(verification, WORST_PIXELS);
       const files: string[] = [];
       if (request.pictures) await sendPictures(files, await picturesOf(verification));
       if (request.buffers) {
@@ -102,7 +101,10 @@ const commands = {
       }
       return {
         judged: judgedOf(verification),
-        pixels: wanted.map(([x, y]) => inspect(verification, x, y)),
+        pixels:
+          request.pixels.length > 0
+            ? request.pixels.map(([x, y]) => inspect(verification, x, y))
+            : worstReports(verification),
         files,
       };
     });

@@ -1,8 +1,10 @@
 // The npm scripts. Each installs what it needs, so any of them can be the first command in a clone.
 
+import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { installBrowsers } from './browsers.js';
+import { writeNotices } from './notices.js';
 import { announce, root, run, runPackage, TaskError } from './shell.js';
 import { toolchainEnvironment } from './toolchain.js';
 
@@ -11,7 +13,7 @@ function installPackages() {
   const wanted = join(root, 'package-lock.json');
   if (existsSync(installed) && statSync(installed).mtimeMs >= statSync(wanted).mtimeMs) return;
   announce('Installing npm packages');
-  run('npm', ['ci', '--include=dev']);
+  run('npm', ['ci', '--include=dev', '--ignore-scripts']);
 }
 
 function buildWasm() {
@@ -24,9 +26,11 @@ function buildWasm() {
 }
 
 function buildWeb() {
-  announce('Bundling the page and the command line');
-  runPackage('vite', ['build', '--config', 'web/vite.page.config.ts']);
-  runPackage('vite', ['build', '--config', 'web/vite.node.config.ts']);
+  announce('Bundling the page, the command line and the library');
+  for (const part of ['page', 'node', 'lib'])
+    runPackage('vite', ['build', '--config', `web/vite.${part}.config.ts`]);
+  runPackage('tsc', ['--project', 'web/lib']);
+  writeNotices();
 }
 
 function build() {
@@ -71,6 +75,16 @@ function lint() {
 /** @type {Record<string, (args: string[]) => void>} */
 const tasks = {
   build,
+  prepare: build,
+  bench(args) {
+    build();
+    installBrowsers();
+    const { status } = spawnSync(process.execPath, ['e2e/bench/main.js', ...args], {
+      cwd: root,
+      stdio: 'inherit',
+    });
+    process.exitCode = status ?? 1;
+  },
   'build:wasm': buildWasm,
   'build:web': buildWeb,
   'test:native': testNative,
@@ -102,7 +116,8 @@ try {
   const [name = '', ...args] = process.argv.slice(2);
   const task = tasks[name];
   if (!task) throw new TaskError(`choose a task: ${Object.keys(tasks).join(', ')}`);
-  installPackages();
+  // npm runs `prepare` at the end of an install of its own, or before it packs.
+  if (name !== 'prepare' || !existsSync(join(root, 'node_modules'))) installPackages();
   task(args);
 } catch (error) {
   if (!(error instanceof TaskError)) throw error;

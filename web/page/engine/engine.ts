@@ -5,10 +5,19 @@ import { zipSync } from 'fflate';
 import { present, type Scene, type Verification, withCore } from '../../core/core.ts';
 import { InputError, inPlace, messageOf } from '../../core/errors.ts';
 import { APIS, type Api, type Glossary, type SpringCurves } from '../../core/types.ts';
+import { CAPTURE_EXTENSION } from '../../lib/capture-file.ts';
 import { Devices, reportOf } from '../../pipeline/devices.ts';
 import { runExperiments } from '../../pipeline/experiments.ts';
-import { bufferFiles, inspect, judgedOf, picturesOf, worstPixels } from '../../pipeline/verify.ts';
-import { json, png } from '../../report/files.ts';
+import {
+  bufferFiles,
+  inspect,
+  judgedOf,
+  mainChannelOf,
+  picturesOf,
+  worstPixels,
+  worstReports,
+} from '../../pipeline/verify.ts';
+import { json, png, pngsOf } from '../../report/files.ts';
 import {
   type JudgedRun,
   type PixelReport,
@@ -19,8 +28,9 @@ import {
 } from '../../report/types.ts';
 import { verifyHtml } from '../../report/verify-html.ts';
 import { BUILT_IN_SCENES } from '../../scene/built-in.ts';
-import { baseNameOf, checkFileSize, type ReadFile } from '../../scene/files.ts';
+import { baseNameOf, checkFileSize, extensionOf, type ReadFile } from '../../scene/files.ts';
 import { SceneDocument } from '../../scene/open.ts';
+import { CaptureStudy } from './capture-study.ts';
 import {
   type DeviceAnswer,
   type ExperimentsAnswer,
@@ -62,6 +72,7 @@ export class Engine {
   private readonly devices = new Devices();
   private opened: { name: string; document: SceneDocument; json: string; scene: Scene } | undefined;
   private study: Study | undefined;
+  private capture: CaptureStudy | undefined;
   private run: JudgedRun | undefined;
   private superseded = false;
 
@@ -79,21 +90,26 @@ export class Engine {
       const used = new Set<string>();
       const builtIn = files ? undefined : BUILT_IN_SCENES.get(entry);
       const read = files ? readerOf(files, used) : (path: string) => builtIn?.files.get(path);
+      if (extensionOf(entry) === CAPTURE_EXTENSION) {
+        const capture = await CaptureStudy.open(entry, read(entry) ?? new Uint8Array());
+        this.close();
+        this.capture = capture;
+        const channel = mainChannelOf(capture.verification);
+        return { json: '{}', used: [...used], capture: { api: capture.run.api, channel } };
+      }
       const document = await SceneDocument.open(builtIn?.entry ?? entry, read);
       const scene = await document.build().catch((error: unknown) => {
         document.delete();
         throw error;
       });
-      this.forgetStudy();
-      this.opened?.scene.delete();
-      this.opened?.document.delete();
+      this.close();
       this.opened = { name: entry, document, json: document.json, scene };
       return { json: document.json, used: [...used] };
     });
   }
 
   async show(setup: Setup, look: Look): Promise<Shown> {
-    const study = await this.studyOf(setup);
+    const study = this.capture ?? (await this.studyOf(setup));
     const pictures: Pictures = {};
     for (const view of new Set(look.views)) {
       const painted = await study.paint(view, look).catch(messageOf);
@@ -105,7 +121,7 @@ export class Engine {
 
   /** The visible triangles' edges within a box of pixels: x and y of each end. */
   async edges(setup: Setup, box: [number, number, number, number]): Promise<Float32Array> {
-    const study = await this.studyOf(setup);
+    const study = this.capture ?? (await this.studyOf(setup));
     return withCore(() => study.prediction.edges(...box));
   }
 
@@ -118,6 +134,12 @@ export class Engine {
     setup: Setup,
     onStep: (step: string) => void,
   ): Promise<{ run: JudgedRun; worst: [number, number][] }> {
+    const { capture } = this;
+    if (capture)
+      return withCore(() => ({
+        run: capture.run,
+        worst: worstPixels(capture.verification, WORST_PIXELS),
+      }));
     const { api, tick, fault, reference } = setup;
     if (!api) throw new Error('there is no GPU to verify');
     this.superseded = false;
@@ -137,7 +159,7 @@ export class Engine {
         ...judgedOf(verification),
         ...(Object.keys(reference).length > 0 && { referenceSettings: { ...reference } }),
         plantedFault: fault ? scene.readFault(fault, tick) : null,
-        pixels: worst.slice(0, 3).map(([x, y]) => inspect(verification, x, y)),
+        pixels: worstReports(verification),
       };
       return { run: this.run, worst };
     });
@@ -156,17 +178,13 @@ export class Engine {
     const { run, verification } = this.judged();
     const report: VerifyReport = { ...HEAD, verdict: run.verdict, notes: [], runs: [run] };
     if (format === 'json') return new Blob([json(report)]);
-    const pngs = Object.entries(await picturesOf(verification)).map(([name, picture]) => [
-      name,
-      png(picture),
-    ]);
-    const byRun = new Map([[run, Object.fromEntries(pngs)]]);
+    const byRun = new Map([[run, pngsOf(await picturesOf(verification))]]);
     return new Blob([verifyHtml(report, byRun, await this.glossary())]);
   }
 
   /** As a NumPy archive. Without a judged frame it holds the reference's alone. */
   async buffers(setup: Setup): Promise<Blob> {
-    const { prediction, verification } = await this.studyOf(setup);
+    const { prediction, verification } = this.capture ?? (await this.studyOf(setup));
     return withCore(() => {
       const files = {
         ...bufferFiles('reference', present(prediction.image())),
@@ -194,6 +212,7 @@ export class Engine {
   }
 
   private judged(): { run: JudgedRun; verification: Verification } {
+    if (this.capture) return this.capture;
     const verification = this.study?.verification;
     if (!this.run || !verification) throw new Error('no frame has been judged');
     return { run: this.run, verification };
@@ -201,7 +220,7 @@ export class Engine {
 
   private async sceneOf(text: string): Promise<Scene> {
     const { opened } = this;
-    if (!opened) throw new InputError('no scene is open');
+    if (!opened) throw new InputError('This needs a scene, and a capture is open.');
     if (opened.json !== text) {
       const scene = await opened.document.build(text);
       opened.scene.delete();
@@ -216,6 +235,12 @@ export class Engine {
     this.forgetStudy();
     this.study = await Study.make(setup, scene, this.devices);
     return this.study;
+  }
+
+  private close(): void {
+    this.forgetStudy();
+    for (const held of [this.opened?.scene, this.opened?.document, this.capture]) held?.delete();
+    this.opened = this.capture = undefined;
   }
 
   private forgetStudy(): void {

@@ -1,6 +1,6 @@
 // What the page and its worker say to each other.
 
-import type { Api, Picture, SceneSummary } from '../../core/types.ts';
+import type { Api, Picture, SceneSummary, Size } from '../../core/types.ts';
 import type { DeviceReport, ExperimentsReport } from '../../report/types.ts';
 
 export const VIEWS = {
@@ -34,6 +34,8 @@ export interface Opened {
   json: string;
   /** The paths of the files that it needed. */
   used: string[];
+  /** For a frame from another renderer, which has no scene to edit. */
+  capture?: { api: Api; channel: Channel };
 }
 
 /** Where the reference is set by hand to differ from the measured profile. */
@@ -65,8 +67,11 @@ export interface Look {
 /** A picture, or why there is none. A cause map is absent until its frame has been judged. */
 export type Pictures = Partial<Record<View, ImageBitmap | string>>;
 
+/** A capture has a size alone. */
+export type Summary = Size & Partial<SceneSummary>;
+
 export interface Shown {
-  summary: SceneSummary;
+  summary: Summary;
   pictures: Pictures;
 }
 

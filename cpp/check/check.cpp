@@ -1,0 +1,175 @@
+#include "check/check.hpp"
+
+#include <limits>
+
+#include "base/error.hpp"
+#include "check/profile_fit.hpp"
+#include "diagnose/matrix_faults.hpp"
+
+namespace rp {
+namespace {
+
+// A diagnosis that leaves under this share of what it explains ends the search among profiles.
+constexpr double kConvincing = 0.01;
+
+std::shared_ptr<const Frame> frameOf(const std::shared_ptr<const Capture>& capture) {
+  return {capture, &capture->frame()};
+}
+
+void checkProfile(const MeasuredProfile& profile, Api api) {
+  const DeviceProfile resolved = profile.resolved();
+  if (profile.api != api) {
+    throw InputError("profile.api: is " + std::string(nameOf(profile.api)) +
+                     ", and the frame's is " + std::string(nameOf(api)));
+  }
+  if (resolved.subpixelBits < kMinDeviceSubpixelBits) {
+    throw InputError("profile.subpixelBits: a device has at least " +
+                     std::to_string(kMinDeviceSubpixelBits));
+  }
+  if (std::ranges::count(kDeviceFillRules, resolved.fillRule) == 0) {
+    throw InputError("profile.fillRule: no device may follow the " +
+                     std::string(nameOf(resolved.fillRule)) + " rule");
+  }
+}
+
+// Pixels that even the best finding leaves wrong.
+std::size_t leftOver(const Verification& verification) {
+  const std::vector<Finding>& findings = verification.judgement().diagnosis;
+  return findings.empty() ? std::numeric_limits<std::size_t>::max() : findings.front().remaining;
+}
+
+// A fault can be in one buffer's readback alone, or take another form in each.
+std::vector<Finding> diagnoseEachBuffer(const Subject& subject, const Image& device) {
+  const Readback& given = subject.prediction->frame().readback;
+  const std::array buffers = {std::pair("ids", &Readback::id), std::pair("depth", &Readback::depth),
+                              std::pair("color", &Readback::color)};
+  std::vector<Finding> all;
+  if (std::ranges::count_if(buffers, [&](const auto& buffer) { return given.*buffer.second; }) < 2)
+    return all;
+
+  for (const auto& [name, member] : buffers) {
+    if (!(given.*member)) continue;
+    Frame frame = subject.prediction->frame();
+    frame.readback.id = frame.readback.depth = frame.readback.color = false;
+    frame.readback.*member = true;
+    Subject alone = subject;
+    alone.prediction =
+        std::make_shared<const Prediction>(std::move(frame), subject.prediction->profile());
+    const ExactGate gate = judgeExact(*alone.prediction, device);
+    const std::vector<Finding> findings = diagnose(alone, device, gate.causes);
+    // A buffer that nothing explains casts doubt on what was found in the others.
+    if (findings.empty() && gate.unexplained > 0) return {};
+    for (Finding finding : findings) {
+      finding.buffers = {name};
+      const auto same = std::ranges::find(all, finding.fault, &Finding::fault);
+      if (same == all.end()) {
+        all.push_back(finding);
+        continue;
+      }
+      same->buffers.emplace_back(name);
+      same->pixels = std::max(same->pixels, finding.pixels);
+      same->remaining = std::max(same->remaining, finding.remaining);
+      same->tied = same->tied && finding.tied;
+    }
+  }
+  std::ranges::stable_sort(all, std::greater(),
+                           [](const Finding& finding) { return finding.buffers.size(); });
+  return all;
+}
+
+}  // namespace
+
+Check::Check(std::shared_ptr<const Capture> capture, const MeasuredProfile& known)
+    : capture_(std::move(capture)), known_(known), profile_(known) {
+  checkProfile(known, capture_->api());
+  const Image& device = capture_->device();
+  const ProfileFit fit(frameOf(capture_), device, known);
+  const std::vector<DeviceProfile> candidates = fit.candidates();
+  const auto subjectUnder = [&](const DeviceProfile& profile) {
+    return Subject{.prediction = std::make_shared<const Prediction>(frameOf(capture_), profile),
+                   .capture = capture_};
+  };
+
+  for (const DeviceProfile& profile : candidates) {
+    const Subject subject = subjectUnder(profile);
+    if (exactFails(*subject.prediction, device)) continue;
+    verification_ = std::make_shared<Verification>(subject);
+    verification_->judge(device);
+    profile_ = fit.determined(profile);
+    return;
+  }
+
+  // The frame fails under every profile. Report the one under which the failure is best understood.
+  for (const bool eachBuffer : {false, true}) {
+    for (const DeviceProfile& profile : candidates) {
+      const auto tried = std::make_shared<Verification>(subjectUnder(profile));
+      tried->judge(device, eachBuffer ? diagnoseEachBuffer(tried->subject(), device)
+                                      : std::optional<std::vector<Finding>>());
+      if (!verification_ || leftOver(*tried) < leftOver(*verification_)) verification_ = tried;
+      const auto unexplained = static_cast<double>(verification_->judgement().exact.unexplained);
+      if (static_cast<double>(leftOver(*verification_)) <= kConvincing * unexplained) return;
+    }
+    if (!verification_->judgement().diagnosis.empty()) return;
+  }
+}
+
+std::vector<std::string> Check::notes() const {
+  const Frame& frame = capture_->frame();
+  const Readback& judged = frame.readback;
+  const auto shaded = std::ranges::count_if(
+      frame.draws, [](const Draw& draw) { return !draw.material.colorKnown; });
+  std::vector<std::string> notes;
+  if (!judged.id) notes.emplace_back("Ids were not judged: the frame has none.");
+  if (!judged.depth) notes.emplace_back("Depth was not judged: the frame has none.");
+  if (!judged.color) {
+    notes.emplace_back(
+        "Colour was not judged: that needs the frame's color and a draw with colors.");
+  } else if (shaded > 0) {
+    notes.push_back("Colour was not judged on the " + std::to_string(shaded) + " of " +
+                    std::to_string(frame.draws.size()) + " draws that have no colors.");
+  }
+  const Judgement& judgement = verification_->judgement();
+  if (judgement.exact.unexplained > 0 && judgement.diagnosis.empty() &&
+      isFarFromOrigin(*capture_)) {
+    notes.emplace_back(
+        "The scene is far from the origin: compose the model and view matrices in float64.");
+  }
+  return notes;
+}
+
+bool Check::wouldPass(const Simulation& simulation) const {
+  const Readback& judged = capture_->frame().readback;
+  Image planted = simulation.image();
+  // What the caller does not hand over cannot show, even as NaN.
+  for (glm::vec4& pixel : planted.colorAndId) {
+    if (!judged.color) pixel = {0, 0, 0, pixel.w};
+  }
+  const std::vector<DeviceProfile> candidates =
+      ProfileFit(frameOf(capture_), planted, known_).candidates();
+  return !exactFails(*verification_->subject().prediction, planted) ||
+         !exactFails(Prediction(frameOf(capture_), candidates.front()), planted);
+}
+
+std::vector<FaultKind> Check::blindSpots() const {
+  const Subject& subject = verification_->subject();
+  const Frame& frame = capture_->frame();
+  std::vector<FaultKind> hidden;
+  for (const FaultKind kind : allOf<FaultKind>()) {
+    std::optional<bool> passes;
+    const auto plantFirst = [&](const Simulation& simulation) {
+      if (!passes) passes = wouldPass(simulation);
+    };
+    if (kind == FaultKind::WrongTick) continue;  // a capture has no clock to get wrong
+    if (kind == FaultKind::NonFinite) {
+      passes = !frame.readback.color && !frame.readback.depth;
+    } else if (describe(kind).amount.empty() || kind == FaultKind::FarFromOrigin) {
+      Simulation::forEachForm(subject, kind, plantFirst);
+    } else {
+      plantFirst(Simulation(subject, {kind, usualAmount(kind, frame.triangleCount())}));
+    }
+    if (passes.value_or(true)) hidden.push_back(kind);
+  }
+  return hidden;
+}
+
+}  // namespace rp

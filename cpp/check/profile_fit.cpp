@@ -1,0 +1,160 @@
+#include "check/profile_fit.hpp"
+
+#include <numeric>
+#include <ranges>
+#include <utility>
+
+#include "judge/exact.hpp"
+
+namespace rp {
+namespace {
+
+constexpr std::size_t kMaxTrials = 32;
+constexpr std::size_t kWitnessesPerTrial = 8;
+// With this many misses the rest of the frame is estimated, not counted.
+constexpr std::size_t kEnoughMisses = 2000;
+// Vertices that landed elsewhere can excuse a few misses. More than this are taken as a failure.
+constexpr std::size_t kFewMisses = 8;
+
+void addOnce(std::vector<DeviceProfile>& profiles, const DeviceProfile& profile) {
+  if (std::ranges::count(profiles, profile) == 0) profiles.push_back(profile);
+}
+
+// Visits each field of a profile, with its counterpart in a measured one and all its values.
+template <class Visit>
+void forEachField(Visit visit) {
+  std::array<int, kMaxSubpixelBits - kMinDeviceSubpixelBits + 1> bits{};
+  std::iota(bits.begin(), bits.end(), kMinDeviceSubpixelBits);
+  using Device = DeviceProfile;
+  using Measured = MeasuredProfile;
+  visit(&Device::clipping, &Measured::clipping, allOf<Clipping>());
+  visit(&Device::vertexTransform, &Measured::vertexTransform, allOf<VertexTransform>());
+  visit(&Device::planes, &Measured::planes, allOf<PlaneSource>());
+  visit(&Device::fillRule, &Measured::fillRule, kDeviceFillRules);
+  visit(&Device::subpixelBits, &Measured::subpixelBits, bits);
+  visit(&Device::snapRounding, &Measured::snapRounding, allOf<SnapRounding>());
+}
+
+}  // namespace
+
+ProfileFit::ProfileFit(std::shared_ptr<const Frame> frame, const Image& device,
+                       const MeasuredProfile& known)
+    : frame_(std::move(frame)), device_(&device), known_(known) {
+  const auto fits = [&](const DeviceProfile& profile) {
+    return trials_.emplace_back(draw(profile, kEnoughMisses)).misses == 0;
+  };
+  if (std::ranges::any_of(usualProfiles(), fits)) return;
+
+  // Its index has the widest margins, and so serves every profile.
+  const Prediction coarsest(frame_, {.api = known.api, .subpixelBits = kMinDeviceSubpixelBits});
+  while (trials_.size() < kMaxTrials) {
+    const auto next = bestOnWitnesses(coarsest);
+    if (!next || fits(*next)) return;
+  }
+}
+
+// The two grids that the specifications and Direct3D name, and one between them that has been
+// reported.
+std::vector<DeviceProfile> ProfileFit::usualProfiles() const {
+  const FillRule fillRule = known_.api == Api::WebGl2 ? FillRule::BottomLeft : FillRule::TopLeft;
+  std::vector<DeviceProfile> profiles;
+  for (const auto& [bits, planes] : {std::pair(8, PlaneSource::Snapped),
+                                     {4, PlaneSource::Snapped},
+                                     {8, PlaneSource::Unsnapped},
+                                     {6, PlaneSource::Snapped}}) {
+    addOnce(profiles,
+            known_.resolved({.subpixelBits = bits, .fillRule = fillRule, .planes = planes}));
+  }
+  return profiles;
+}
+
+// Those that are closer to the usual one come earlier.
+std::vector<DeviceProfile> ProfileFit::allProfiles() const {
+  std::vector<DeviceProfile> profiles = {usualProfiles().front()};
+  forEachField([&](auto member, auto measured, const auto& values) {
+    if (known_.*measured) return;
+    const std::vector<DeviceProfile> before = profiles;
+    for (const auto value : values) {
+      for (DeviceProfile profile : before) {
+        if (std::exchange(profile.*member, value) != value) profiles.push_back(profile);
+      }
+    }
+  });
+  return profiles;
+}
+
+// Nothing when all that have not been drawn miss too many, or more than one that has.
+std::optional<DeviceProfile> ProfileFit::bestOnWitnesses(const Prediction& coarsest) const {
+  std::vector<PixelXy> witnesses;
+  for (const Trial& trial : std::views::reverse(trials_)) {
+    witnesses.insert(witnesses.end(), trial.witnesses.begin(), trial.witnesses.end());
+  }
+  std::optional<DeviceProfile> best;
+  std::size_t fewest = 2 + witnesses.size() / 4;
+  for (const DeviceProfile& profile : allProfiles()) {
+    const auto prediction = coarsest.variant(profile);
+    std::size_t misses = 0;
+    for (auto pixel = witnesses.begin(); pixel != witnesses.end() && misses < fewest; ++pixel) {
+      if (prediction->explain(*pixel, (*device_)[indexOf(*pixel, frame_->size)]) ==
+          Cause::Unexplained)
+        ++misses;
+    }
+    if (misses < fewest) std::tie(best, fewest) = std::pair(profile, misses);
+  }
+  return best && std::ranges::count(trials_, *best, &Trial::profile) == 0 ? best : std::nullopt;
+}
+
+ProfileFit::Trial ProfileFit::draw(const DeviceProfile& profile, std::size_t enoughMisses) const {
+  const Prediction prediction(frame_, profile);
+  const auto [width, height] = frame_->size;
+  // Rows are taken far apart, so that the first few stand for all.
+  int stride = height * 5 / 8 + 1;
+  while (std::gcd(stride, height) != 1) ++stride;
+
+  std::vector<PixelXy> missed;
+  int rows = 0;
+  for (; rows < height && missed.size() < enoughMisses; ++rows) {
+    for (PixelXy pixel(0, rows * stride % height); pixel.x < width; ++pixel.x) {
+      if (causeAt(prediction, pixel, (*device_)[indexOf(pixel, frame_->size)]) ==
+          Cause::Unexplained)
+        missed.push_back(pixel);
+    }
+  }
+
+  Trial trial{profile, static_cast<double>(missed.size()) * height / rows};
+  const std::size_t count = std::min(kWitnessesPerTrial, missed.size());
+  for (std::size_t i = 0; i < count; ++i)
+    trial.witnesses.push_back(missed[i * missed.size() / count]);
+  return trial;
+}
+
+std::vector<DeviceProfile> ProfileFit::candidates() const {
+  std::vector<Trial> ranked = trials_;
+  std::ranges::stable_sort(ranked, {}, &Trial::misses);
+  std::vector<DeviceProfile> profiles;
+  for (const Trial& trial : ranked | std::views::take(2)) profiles.push_back(trial.profile);
+  for (const DeviceProfile& profile : usualProfiles()) addOnce(profiles, profile);
+  return profiles;
+}
+
+MeasuredProfile ProfileFit::determined(const DeviceProfile& passing) const {
+  const auto tooMany =
+      static_cast<std::size_t>(std::ranges::min(trials_, {}, &Trial::misses).misses) + kFewMisses;
+  const auto passes = [&](const DeviceProfile& other) {
+    const double misses = draw(other, tooMany).misses;
+    return misses == 0 || (misses < static_cast<double>(tooMany) &&
+                           !exactFails(Prediction(frame_, other), *device_));
+  };
+  MeasuredProfile fields = MeasuredProfile::of(passing);
+  fields.provokingVertex = known_.provokingVertex;
+  forEachField([&](auto member, auto measured, const auto& values) {
+    const auto alsoPasses = [&](auto value) {
+      DeviceProfile other = passing;
+      return std::exchange(other.*member, value) != value && passes(other);
+    };
+    if (!(known_.*measured) && std::ranges::any_of(values, alsoPasses)) (fields.*measured).reset();
+  });
+  return fields;
+}
+
+}  // namespace rp

@@ -1,0 +1,133 @@
+#include "frame/capture.hpp"
+
+#include <glm/common.hpp>
+
+#include "base/error.hpp"
+#include "base/limits.hpp"
+#include "base/srgb.hpp"
+
+namespace rp {
+namespace {
+
+constexpr std::size_t kMaxLargeIds = 1 << 22;
+
+glm::dmat4 absolute(glm::dmat4 matrix) {
+  for (int i = 0; i < 4; ++i) matrix[i] = glm::abs(matrix[i]);
+  return matrix;
+}
+
+void checkValues(const std::vector<glm::vec3>& values, const std::string& name) {
+  for (std::size_t i = 0; i < 3 * values.size(); ++i) {
+    if (!(std::abs(values[i / 3][static_cast<int>(i % 3)]) <= limits::kMaxMagnitude)) {
+      throw InputError(name + "[" + std::to_string(i) + "]: must be finite and at most " +
+                       shortNumber(limits::kMaxMagnitude) + " in size");
+    }
+  }
+}
+
+glm::vec3 linearOf(const glm::vec3& stored, ColorFormat format) {
+  if (format == ColorFormat::Float) return stored;
+  const glm::dvec3 unit = glm::dvec3(stored) / 255.0;
+  if (format == ColorFormat::Linear8) return unit;
+  return {decodeSrgb(unit.r), decodeSrgb(unit.g), decodeSrgb(unit.b)};
+}
+
+}  // namespace
+
+Capture::Capture(Api api, const glm::dmat4& viewProjection, Frame settings)
+    : api_(api), viewProjection_(viewProjection), frame_(std::move(settings)) {
+  checkSize(frame_.size);
+}
+
+void Capture::addDraw(const CapturedDraw& draw) {
+  const std::string name = "draws[" + std::to_string(frame_.draws.size()) + "]";
+  const std::size_t vertices = draw.positions.size();
+  const std::size_t triangles = draw.triangles ? draw.triangles->size() : vertices / 3;
+  if (frame_.triangles.size() + triangles > limits::kMaxTriangles ||
+      frame_.vertices.size() + vertices > 3 * limits::kMaxTriangles) {
+    throw InputError(name + ": passes the limit of " + std::to_string(limits::kMaxTriangles) +
+                     " triangles, or three times as many vertices");
+  }
+  checkValues(draw.positions, name + ".positions");
+  checkValues(draw.colors, name + ".colors");
+
+  const auto base = static_cast<std::uint32_t>(frame_.vertices.size());
+  const bool colored = !draw.colors.empty();
+  frame_.draws.push_back(
+      {frame_.triangleCount(),
+       static_cast<std::uint32_t>(triangles),
+       storedId(draw.id),
+       {.cull = draw.cull, .lit = false, .flatColor = draw.flat, .colorKnown = colored}});
+  for (std::size_t i = 0; i < vertices; ++i) {
+    frame_.vertices.push_back(
+        {.position = draw.positions[i], .color = colored ? draw.colors.at(i) : glm::vec3(1)});
+  }
+  for (std::uint32_t t = 0; t < triangles; ++t) {
+    Triangle triangle =
+        draw.triangles ? (*draw.triangles)[t] : Triangle{3 * t, 3 * t + 1, 3 * t + 2};
+    for (std::uint32_t& index : triangle) {
+      if (index >= vertices) {
+        throw InputError(name + ".indices: " + std::to_string(index) +
+                         " is out of range; there are " + std::to_string(vertices) + " positions");
+      }
+      index += base;
+    }
+    frame_.triangles.push_back(triangle);
+  }
+  models_.push_back(draw.model);
+  frame_.transforms.push_back({static_cast<std::uint32_t>(frame_.vertices.size()),
+                               viewProjection_ * draw.model,
+                               absolute(viewProjection_) * absolute(draw.model)});
+}
+
+void Capture::setBuffers(const CapturedBuffers& buffers) {
+  const Size size = frame_.size;
+  Readback& readback = frame_.readback;
+  readback.position = false;
+  readback.id = !buffers.ids.empty();
+  readback.depth = !buffers.depth.empty();
+  readback.color =
+      !buffers.color.empty() &&
+      std::ranges::any_of(frame_.draws, [](const Draw& draw) { return draw.material.colorKnown; });
+
+  device_ = Image(size);
+  for (std::size_t i = 0; i < size.pixelCount(); ++i) {
+    Pixel pixel;
+    if (readback.depth) pixel.depth = buffers.depth.at(i);
+    if (!buffers.color.empty()) pixel.color = linearOf(buffers.color.at(i), readback.colorFormat);
+    // An id that was not given is not judged, and only tells the pictures what is foreground.
+    const bool drawn = pixel.depth != 1 || pixel.color != glm::vec3();
+    pixel.id = static_cast<float>(readback.id ? storedId(buffers.ids.at(i)) : (drawn ? 1 : 0));
+
+    const PixelXy place = pixelAt(i, size);
+    device_.set(api_ == Api::WebGl2 ? indexOf({place.x, size.height - 1 - place.y}, size) : i,
+                pixel);
+  }
+}
+
+Frame Capture::composedBy(const std::function<glm::dmat4(const glm::dmat4&)>& clipFromLocal) const {
+  Frame frame = frame_;
+  for (std::size_t i = 0; i < models_.size(); ++i)
+    frame.transforms[i].clipFromLocal = clipFromLocal(models_[i]);
+  return frame;
+}
+
+std::uint32_t Capture::storedId(std::uint32_t given) {
+  if (given <= limits::kMaxObjectId) return given;
+  if (const auto known = storedOfLargeIds_.find(given); known != storedOfLargeIds_.end())
+    return known->second;
+  const auto stored =
+      static_cast<std::uint32_t>(limits::kMaxObjectId + 2 * (storedOfLargeIds_.size() + 1));
+  // Only a buffer of noise holds this many. Its further ids share one number, which no draw has.
+  if (storedOfLargeIds_.size() < kMaxLargeIds + frame_.draws.size())
+    storedOfLargeIds_[given] = stored;
+  return stored;
+}
+
+double Capture::givenId(float id) const {
+  const auto large = std::ranges::find_if(
+      storedOfLargeIds_, [&](const auto& entry) { return static_cast<float>(entry.second) == id; });
+  return large == storedOfLargeIds_.end() ? double{id} : static_cast<double>(large->first);
+}
+
+}  // namespace rp

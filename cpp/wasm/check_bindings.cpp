@@ -1,0 +1,93 @@
+// check() in JavaScript. web/lib/arguments.ts has seen to the types and lengths of its arguments.
+
+#include <nlohmann/json.hpp>
+
+#include "base/json.hpp"
+#include "calibrate/profile_json.hpp"
+#include "check/check.hpp"
+#include "wasm/convert.hpp"
+
+namespace rp::wasm {
+namespace {
+
+template <class Enum>
+std::optional<Enum> choiceOf(const val& object, const char* key) {
+  if (object[key].isUndefined()) return std::nullopt;
+  return enumFrom<Enum>(object[key].as<std::string>());
+}
+
+glm::dmat4 matrixFrom(const val& array) {
+  return array.isUndefined() ? glm::dmat4(1) : vectorFrom<glm::dmat4, double>(array).at(0);
+}
+
+CapturedDraw drawFrom(const val& js) {
+  CapturedDraw draw{.id = js["id"].as<std::uint32_t>(),
+                    .positions = vectorFrom<glm::vec3, float>(js["positions"]),
+                    .model = matrixFrom(js["model"]),
+                    .cull = choiceOf<Cull>(js, "cull").value_or(Cull::None),
+                    .colors = vectorFrom<glm::vec3, float>(js["colors"]),
+                    .flat = js["flat"].isTrue()};
+  if (!js["indices"].isUndefined())
+    draw.triangles = vectorFrom<Triangle, std::uint32_t>(js["indices"]);
+  return draw;
+}
+
+ColorFormat colorFormatOf(const val& js) {
+  const val color = js["frame"]["color"];
+  if (color.isUndefined() || color["BYTES_PER_ELEMENT"].as<int>() != 1) return ColorFormat::Float;
+  return js["colorEncoding"].strictlyEquals(val("srgb")) ? ColorFormat::Srgb8
+                                                         : ColorFormat::Linear8;
+}
+
+Check checkOf(const val& js, const std::string& profile) {
+  const auto capture = std::make_shared<Capture>(
+      enumFrom<Api>(js["api"].as<std::string>()), matrixFrom(js["viewProjection"]),
+      Frame{.size = sizeFrom(js),
+            .depthCompare = choiceOf<DepthCompare>(js, "depthCompare").value_or(DepthCompare::Less),
+            .provokingVertex = choiceOf<ProvokingVertex>(js, "provokingVertex"),
+            .readback = {
+                .colorFormat = colorFormatOf(js),
+                .depthFormat =
+                    choiceOf<DepthFormat>(js, "depthFormat").value_or(DepthFormat::Float32)}});
+  for (const val& draw : js["draws"]) capture->addDraw(drawFrom(draw));
+  const val frame = js["frame"];
+  capture->setBuffers({vectorFrom<std::uint32_t>(frame["ids"]), vectorFrom<float>(frame["depth"]),
+                       vectorFrom<glm::vec4, float>(frame["color"])});
+  return {capture, readProfile(profile, "profile")};
+}
+
+std::string summaryOf(const Check& check) {
+  const Frame& frame = check.verification()->subject().prediction->frame();
+  Json judged = Json::array();
+  if (frame.readback.id) judged.push_back("ids");
+  if (frame.readback.depth) judged.push_back("depth");
+  if (frame.readback.color) judged.push_back("color");
+  const MeasuredProfile assumed =
+      MeasuredProfile::of(check.verification()->subject().prediction->profile());
+  return Json{{"profile", Json::parse(writeProfile(check.profile()))},
+              {"assumedProfile", Json::parse(writeProfile(assumed))},
+              {"judged", judged},
+              {"notes", check.notes()},
+              {"triangles", frame.triangleCount()}}
+      .dump();
+}
+
+val blindSpotsOf(const Check& check) {
+  val names = val::array();
+  for (const FaultKind kind : check.blindSpots())
+    names.call<void>("push", std::string(nameOf(kind)));
+  return names;
+}
+
+}  // namespace
+
+EMSCRIPTEN_BINDINGS(check) {
+  emscripten::class_<Check>("Check")
+      .constructor(checkOf)
+      .function(
+          "verification", +[](const Check& check) { return check.verification(); })
+      .function("summary", summaryOf)
+      .function("blindSpots", blindSpotsOf);
+}
+
+}  // namespace rp::wasm

@@ -1,0 +1,50 @@
+// Serves the checkout on loopback, for pages that use the built library as a user's own would.
+
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { fileURLToPath } from 'node:url';
+import sirv from 'sirv';
+
+export const ROOT = fileURLToPath(new URL('..', import.meta.url));
+
+const IMPORTS = {
+  rasterproof: '/dist/lib/index.js',
+  'rasterproof/three': '/dist/lib/three.js',
+  three: '/node_modules/three/build/three.module.js',
+  'three/webgpu': '/node_modules/three/build/three.webgpu.js',
+  'three-mesh-bvh': '/node_modules/three-mesh-bvh/build/index.module.js',
+};
+
+/** Hands `work` a blank page on that stack, in which the packages above can be imported. */
+export async function withHostedPage(stack, work) {
+  const files = sirv(ROOT, { dev: true });
+  const server = createServer((request, response) => {
+    response.setHeader('Cross-Origin-Opener-Policy', 'same-origin');
+    response.setHeader('Cross-Origin-Embedder-Policy', 'require-corp');
+    if (request.url !== '/') return files(request, response);
+    response.setHeader('Content-Type', 'text/html');
+    response.end(
+      `<!doctype html><script type="importmap">${JSON.stringify({ imports: IMPORTS })}</script>`,
+    );
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { launchStack } = await import('../dist/node/internals.js');
+  let browser;
+  try {
+    browser = await launchStack(stack);
+    const page = await browser.newPage();
+    await page.goto(`http://127.0.0.1:${server.address().port}/`);
+    return await work(page);
+  } finally {
+    server.close().closeAllConnections();
+    await browser?.close();
+  }
+}
+
+/** Calls a function that a module under e2e/ exports, in the page. */
+export function callIn(page, module, name, ...args) {
+  return page.evaluate(
+    async ([path, key, values]) => (await import(path))[key](...values),
+    [`/e2e/${module}`, name, args],
+  );
+}

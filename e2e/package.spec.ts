@@ -1,0 +1,175 @@
+// The package as users get it: installed in an empty folder, with no C++ toolchain needed.
+
+import { execFileSync, spawnSync } from 'node:child_process';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, test } from '@playwright/test';
+import { findBrowser } from '../web/tools/find-browser.js';
+import { ROOT } from './host.js';
+import { needStack } from './support.ts';
+
+const { devDependencies } = JSON.parse(readFileSync(`${ROOT}package.json`, 'utf8'));
+const pinned = (name) => `${name}@${devDependencies[name]}`;
+// Neither npm's nor Playwright's settings for this run may reach the ones started here.
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(
+    ([name]) => !/^(npm_(package|lifecycle|config_local_prefix)|TEST_|PW_TEST|CI$)/.test(name),
+  ),
+);
+const run = (cwd, program, ...args) =>
+  execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
+
+const ONE_TRIANGLE = `import { check } from 'rasterproof';
+const frame = (ids) => ({ api: 'webgpu', width: 2, height: 1, viewProjection: [1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1],
+  draws: [{ id: 7, positions: new Float32Array([-1,-1,0.5, 0,-1,0.5, -0.5,1,0.5]) }], frame: { ids: new Uint32Array(ids) } });
+console.log((await check(frame([7, 0]))).verdict, (await check(frame([7, 7]))).verdict);`;
+
+let folder = '';
+test.beforeEach(() => {
+  folder = mkdtempSync(join(tmpdir(), 'rasterproof-'));
+});
+test.afterEach(() => rmSync(folder, { recursive: true, force: true }));
+
+function install(...packages) {
+  const project = join(folder, 'project');
+  mkdirSync(project);
+  writeFileSync(join(project, 'package.json'), '{"type": "module"}');
+  run(project, 'npm', 'install', '--prefer-offline', '--no-audit', ...packages);
+  return project;
+}
+
+function packed() {
+  const [{ filename }] = JSON.parse(
+    run(ROOT, 'npm', 'pack', '--json', '--pack-destination', folder),
+  );
+  return join(folder, filename);
+}
+
+function expectWorking(project) {
+  expect(
+    run(project, 'npx', 'rasterproof', 'verify', 'two-boxes', '--stack', 'swiftshader'),
+  ).toContain('PASS: 6 of 6');
+  writeFileSync(join(project, 'check.js'), ONE_TRIANGLE);
+  expect(run(project, 'node', 'check.js')).toBe('pass fail\n');
+}
+
+test('the packed package verifies and checks, and carries its types and notices', async () => {
+  await needStack('swiftshader');
+  const project = install(packed());
+  expectWorking(project);
+  expect(existsSync(join(project, 'node_modules/three'))).toBe(false);
+  expect(
+    readFileSync(join(project, 'node_modules/rasterproof/dist/page/NOTICES.txt'), 'utf8'),
+  ).toMatch(/nlohmann.*Apache License\s+Version 2.0/s);
+
+  writeFileSync(
+    join(project, 'typed.ts'),
+    `import { check } from 'rasterproof';\nconst n: string = (await check({ api: 'vulkan' })).unexplained;`,
+  );
+  const { stdout } = spawnSync(
+    `${ROOT}node_modules/.bin/tsc`,
+    '--noEmit --strict --module nodenext --target es2022 typed.ts'.split(' '),
+    { cwd: project, encoding: 'utf8' },
+  );
+  expect(stdout.match(/^\S+(?=\(\d)/gm)).toEqual(['typed.ts', 'typed.ts']);
+});
+
+test('installing from a git URL builds it', async () => {
+  test.setTimeout(1_500_000);
+  await needStack('swiftshader');
+  const repository = join(folder, 'repository');
+  for (const file of run(
+    ROOT,
+    'git',
+    'ls-files',
+    '-z',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+  ).split('\0')) {
+    if (file && existsSync(ROOT + file)) cpSync(ROOT + file, join(repository, file));
+  }
+  run(repository, 'git', 'init');
+  run(repository, 'git', 'add', '.');
+  run(
+    repository,
+    'git',
+    '-c',
+    'user.name=test',
+    '-c',
+    'user.email=test@example.invalid',
+    'commit',
+    '-m',
+    'test',
+  );
+  expectWorking(install(`git+file://${repository}`));
+});
+
+test('the guide leads a three.js and a WebGPU project to a green check', async () => {
+  await needStack('swiftshader');
+  const project = install(packed(), ...['three', 'vite', '@playwright/test'].map(pinned));
+  cpSync(`${ROOT}e2e/guide-project`, project, { recursive: true });
+  const blocks = [
+    ...readFileSync(`${ROOT}docs/guide.md`, 'utf8').matchAll(/```js\n\/\/ (\S+)\n(.*?)```/gs),
+  ];
+  expect(blocks.map(([, file]) => file)).toEqual([
+    'three-check.js',
+    'webgpu-check.js',
+    'render.spec.js',
+  ]);
+  const lines = blocks.map(([, , code]) => code.trim().split('\n').length);
+  expect(Math.max(lines[0], lines[1]) + lines[2]).toBeLessThan(20);
+  for (const [, file, code] of blocks) writeFileSync(join(project, file), code);
+  writeFileSync(
+    join(project, 'webgpu.spec.js'),
+    blocks[2][2].replace('three-check', 'webgpu-check'),
+  );
+
+  const { STACKS } = await import('../dist/node/internals.js');
+  const launch = JSON.stringify({
+    ...STACKS.swiftshader.options,
+    executablePath: findBrowser('chromium'),
+  });
+  const { stdout } = spawnSync('npx', ['playwright', 'test', '--reporter', 'json'], {
+    cwd: project,
+    env: { ...env, LAUNCH: launch },
+    encoding: 'utf8',
+    maxBuffer: 1e8,
+  });
+  const results = Object.fromEntries(
+    JSON.parse(stdout).suites.flatMap(({ specs }) =>
+      specs.map((spec) => [`${spec.file}: ${spec.title}`, spec.tests[0].results[0]]),
+    ),
+  );
+  expect(
+    Object.entries(results).map(([name, { status, error }]) => [name, status, error?.message]),
+  ).toEqual([
+    ['broken.spec.js: an upside-down frame', 'failed', expect.stringContaining('flipped-y')],
+    [
+      'broken.spec.js: an error does not satisfy .not',
+      'failed',
+      expect.stringContaining('Nothing is in view'),
+    ],
+    ['render.spec.js: the frame is right', 'passed', undefined],
+    ['webgpu.spec.js: the frame is right', 'passed', undefined],
+  ]);
+  const attached = results['broken.spec.js: an upside-down frame'].attachments.map(
+    ({ name }) => name,
+  );
+  expect(attached).toEqual(
+    expect.arrayContaining(
+      ['diagnosis.txt', 'expected.png', 'actual.png', 'diff.png', 'causes.png'].map(
+        (name) => `frame-${name}`,
+      ),
+    ),
+  );
+});

@@ -1,0 +1,29 @@
+// How a report of runs leaves the command line.
+
+import { withCore } from '../core/core.ts';
+import { json } from '../report/files.ts';
+import { junit } from '../report/junit.ts';
+import type { Run, VerifyReport } from '../report/types.ts';
+import { type RunPngs, verifyHtml } from '../report/verify-html.ts';
+import { complain, type OutFolder, print } from './output.ts';
+
+export async function writeReports(
+  folder: OutFolder,
+  report: VerifyReport,
+  pngs: ReadonlyMap<Run, RunPngs>,
+): Promise<void> {
+  folder.write('report.json', json(report));
+  folder.write('junit.xml', junit(report));
+  folder.write(
+    'report.html',
+    verifyHtml(report, pngs, await withCore((core) => JSON.parse(core.glossary()))),
+  );
+}
+
+/** `text` is what people read instead of JSON. Errors go to standard error either way. */
+export function printReport(report: VerifyReport, text: string, asJson = false): void {
+  if (asJson) process.stdout.write(json(report));
+  else if (report.runs.some(({ api }) => api !== undefined)) print(text);
+  const errors = report.runs.filter(({ verdict }) => verdict === 'error');
+  for (const reason of new Set(errors.map((run) => run.reason))) complain(reason);
+}

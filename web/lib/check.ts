@@ -1,0 +1,22 @@
+import { present, withCore } from '../core/core.ts';
+import { judgeCapture, resultOf } from '../pipeline/check.ts';
+import { picturesOf } from '../pipeline/verify.ts';
+import { readCapture } from './arguments.ts';
+import type { Capture, CheckOptions, CheckResult } from './types.ts';
+
+/**
+ * Judges a frame from any renderer against the geometry that it was asked to draw. It needs no GPU,
+ * no golden image and no tolerance. A malformed argument rejects with an error that names it.
+ */
+export async function check(capture: Capture, options: CheckOptions = {}): Promise<CheckResult> {
+  const checked = readCapture(capture);
+  return withCore(async (core, own) => {
+    const judged = own(judgeCapture(core, checked));
+    const verification = own(present(judged.verification()));
+    return {
+      ...resultOf(checked, judged, verification),
+      ...(options.sensitivity && { blindSpots: judged.blindSpots() }),
+      ...(options.images && { images: await picturesOf(verification) }),
+    };
+  });
+}

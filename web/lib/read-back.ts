@@ -1,0 +1,163 @@
+// Reads a caller's attachments as the `frame` of a capture: packed, and in the API's row order.
+
+import { InputError } from '../core/errors.ts';
+import type { Size } from '../core/types.ts';
+import { withDefaultState } from '../gpu/gl-state.ts';
+import { paddedRowPixels } from '../gpu/readback.ts';
+import { withErrorScopes } from '../gpu/webgpu.ts';
+import type { CaptureFrame } from './types.ts';
+
+type Role = keyof CaptureFrame;
+type Texels = Float32Array | Uint32Array | Uint16Array | Uint8Array;
+
+interface Layout {
+  Array: { new (buffer: ArrayBuffer): Texels; BYTES_PER_ELEMENT: number };
+  channels: number;
+}
+
+const FORMATS: Partial<Record<GPUTextureFormat, Layout>> = {
+  r32uint: { Array: Uint32Array, channels: 1 },
+  r16uint: { Array: Uint16Array, channels: 1 },
+  rgba32uint: { Array: Uint32Array, channels: 4 },
+  r32float: { Array: Float32Array, channels: 1 },
+  rgba32float: { Array: Float32Array, channels: 4 },
+  depth32float: { Array: Float32Array, channels: 1 },
+  'depth32float-stencil8': { Array: Float32Array, channels: 1 },
+  depth16unorm: { Array: Uint16Array, channels: 1 },
+  rgba8unorm: { Array: Uint8Array, channels: 4 },
+  'rgba8unorm-srgb': { Array: Uint8Array, channels: 4 },
+  bgra8unorm: { Array: Uint8Array, channels: 4 },
+  'bgra8unorm-srgb': { Array: Uint8Array, channels: 4 },
+};
+
+/** A float that is not a whole number gets an id that no draw is likely to have. */
+export function idOf(value: number): number {
+  return Number.isInteger(value) && value >= 0 ? value : 2 ** 32 - 1;
+}
+
+/** Ids and depth are the first channel. */
+function bufferOf(role: Role, texels: Texels, channels: number): CaptureFrame[Role] {
+  const first = (_: unknown, pixel: number): number => texels[pixel * channels] ?? 0;
+  const pixels = { length: texels.length / channels };
+  if (role === 'ids' && !(texels instanceof Uint8Array))
+    return Uint32Array.from(pixels, (_, pixel) => idOf(first(_, pixel)));
+  if (role === 'depth' && texels instanceof Float32Array) return Float32Array.from(pixels, first);
+  if (role === 'depth' && texels instanceof Uint16Array)
+    return Float32Array.from(texels, (level) => level / 0xffff);
+  if (
+    role === 'color' &&
+    channels === 4 &&
+    (texels instanceof Float32Array || texels instanceof Uint8Array)
+  )
+    return texels;
+  throw new InputError(`${role}: this attachment's format cannot hold ${role}`);
+}
+
+async function readTexture(
+  device: GPUDevice,
+  role: Role,
+  texture: GPUTexture,
+): Promise<CaptureFrame[Role]> {
+  const { width, height, format } = texture;
+  const layout = FORMATS[format];
+  if (!layout)
+    throw new InputError(
+      `${role}: ${format} cannot be read; use one of ${Object.keys(FORMATS).join(', ')}`,
+    );
+  if (!(texture.usage & GPUTextureUsage.COPY_SRC))
+    throw new InputError(`${role}: the texture needs the COPY_SRC usage`);
+
+  const pixelBytes = layout.channels * layout.Array.BYTES_PER_ELEMENT;
+  const bytesPerRow = paddedRowPixels(width, pixelBytes) * pixelBytes;
+  const buffer = device.createBuffer({
+    size: bytesPerRow * height,
+    usage: GPUBufferUsage.COPY_DST | GPUBufferUsage.MAP_READ,
+  });
+  try {
+    await withErrorScopes(device, () => {
+      const encoder = device.createCommandEncoder();
+      const aspect = format.startsWith('depth') ? 'depth-only' : 'all';
+      encoder.copyTextureToBuffer({ texture, aspect }, { buffer, bytesPerRow }, [width, height]);
+      device.queue.submit([encoder.finish()]);
+    });
+    await buffer.mapAsync(GPUMapMode.READ);
+    const padded = buffer.getMappedRange();
+    const packed = new Uint8Array(width * height * pixelBytes);
+    for (let row = 0; row < height; row++) {
+      packed.set(
+        new Uint8Array(padded, row * bytesPerRow, width * pixelBytes),
+        row * width * pixelBytes,
+      );
+    }
+    for (let at = 0; format.startsWith('bgra') && at < packed.length; at += 4)
+      packed.subarray(at, at + 3).reverse();
+    return bufferOf(role, new layout.Array(packed.buffer), layout.channels);
+  } finally {
+    buffer.destroy();
+  }
+}
+
+/** Each texture needs the COPY_SRC usage. The copies are submitted at once, so a canvas's works too. */
+export async function readTextures(
+  device: GPUDevice,
+  textures: Partial<Record<Role, GPUTexture>>,
+): Promise<CaptureFrame> {
+  const reads = Object.entries(textures).map(async ([role, texture]) => [
+    role,
+    texture && (await readTexture(device, role as Role, texture)),
+  ]);
+  return Object.fromEntries(await Promise.all(reads));
+}
+
+function readAttachment(
+  gl: WebGL2RenderingContext,
+  { width, height }: Size,
+  attachment: GLenum,
+): Texels {
+  const type = gl.getFramebufferAttachmentParameter(
+    gl.READ_FRAMEBUFFER,
+    attachment,
+    gl.FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE,
+  );
+  const length = 4 * width * height;
+  const [texels, format, texelType] =
+    type === gl.UNSIGNED_INT
+      ? [new Uint32Array(length), gl.RGBA_INTEGER, gl.UNSIGNED_INT]
+      : type === gl.FLOAT
+        ? [new Float32Array(length), gl.RGBA, gl.FLOAT]
+        : [new Uint8Array(length), gl.RGBA, gl.UNSIGNED_BYTE];
+  gl.readBuffer(attachment);
+  gl.readPixels(0, 0, width, height, format, texelType, texels);
+  return texels;
+}
+
+/**
+ * `attachments` gives the index of the colour attachment that holds each buffer. WebGL2 cannot read
+ * a depth attachment, so write `gl_FragCoord.z` to a float one. A null framebuffer is the canvas.
+ */
+export function readFramebuffer(
+  gl: WebGL2RenderingContext,
+  framebuffer: WebGLFramebuffer | null,
+  { width, height, ...attachments }: Size & Partial<Record<Role, number>>,
+): CaptureFrame {
+  return withDefaultState(gl, () => {
+    gl.getError(); // the caller's own, from earlier
+    gl.bindFramebuffer(gl.READ_FRAMEBUFFER, framebuffer);
+    const readBuffer: GLenum = gl.getParameter(gl.READ_BUFFER);
+    const read = Object.entries(attachments).map(([role, index]) => {
+      const texels = readAttachment(
+        gl,
+        { width, height },
+        framebuffer ? gl.COLOR_ATTACHMENT0 + index : gl.BACK,
+      );
+      gl.readBuffer(readBuffer);
+      const error = gl.getError();
+      if (error !== gl.NO_ERROR)
+        throw new InputError(
+          `${role}: attachment ${index} cannot be read (WebGL2 error 0x${error.toString(16)})`,
+        );
+      return [role, bufferOf(role as Role, texels, 4)];
+    });
+    return Object.fromEntries(read);
+  });
+}

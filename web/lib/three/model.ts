@@ -1,0 +1,187 @@
+// A three.js scene as a capture's draws.
+
+import {
+  BackSide,
+  type BufferAttribute,
+  type BufferGeometry,
+  type Camera,
+  DoubleSide,
+  type InstancedMesh,
+  type InterleavedBufferAttribute,
+  type Material,
+  Matrix4,
+  type Mesh,
+  type Object3D,
+} from 'three';
+import type { CaptureDraw } from '../types.ts';
+
+/** A mesh's triangles that have one material. Its instances take consecutive ids. */
+export interface Part {
+  material: Material;
+  firstId: number;
+}
+
+export interface Skipped {
+  object: string;
+  reason: string;
+}
+
+export interface SceneModel {
+  draws: CaptureDraw[];
+  parts: Map<Mesh, Part[]>;
+  /** What must not be drawn while the ids are. */
+  hidden: Object3D[];
+  skipped: Skipped[];
+  /** The name of the object behind each id. */
+  objects: Record<number, string>;
+}
+
+/** Keys that, where they are set, have three.js draw something other than the plain triangles. */
+const OBJECT_OBSTACLES = {
+  isSkinnedMesh: 'it is skinned',
+  isBatchedMesh: 'it is a BatchedMesh',
+  isLine: 'it is drawn as lines',
+  isPoints: 'it is drawn as points',
+  isSprite: 'it is a sprite',
+};
+const MATERIAL_OBSTACLES = {
+  isShaderMaterial: 'its material has a vertex shader of its own',
+  positionNode: 'its material moves vertices',
+  vertexNode: 'its material moves vertices',
+  displacementMap: 'its material moves vertices',
+  depthNode: 'its material writes its own depth',
+  wireframe: 'it is drawn as a wireframe',
+  alphaTest: 'its material discards fragments',
+  alphaHash: 'its material discards fragments',
+  maskNode: 'its material discards fragments',
+  polygonOffset: 'its material offsets its depth',
+};
+
+function obstacleIn(thing: object, obstacles: Record<string, string>): string | undefined {
+  return Object.entries(obstacles).find(([key]) => Reflect.get(thing, key))?.[1];
+}
+
+function materialObstacle(material: Material): string | undefined {
+  if (material.clippingPlanes?.length) return 'its material has clipping planes';
+  if (!material.depthTest) return 'its material has no depth test';
+  if (Object.hasOwn(material, 'onBeforeCompile')) return "its material's shader is edited";
+  return obstacleIn(material, MATERIAL_OBSTACLES);
+}
+
+function obstacleOf(mesh: Mesh): string | undefined {
+  const { geometry } = mesh;
+  let clipped = false;
+  mesh.traverseAncestors((ancestor) => {
+    clipped ||= Reflect.get(ancestor, 'isClippingGroup') && Reflect.get(ancestor, 'enabled');
+  });
+  if (clipped) return 'it is in a ClippingGroup';
+  if (
+    geometry.morphAttributes.position &&
+    (mesh.morphTargetInfluences?.some(Boolean) || Reflect.get(mesh, 'morphTexture'))
+  )
+    return 'it is morphed';
+  if (Reflect.get(geometry, 'isInstancedBufferGeometry'))
+    return 'its geometry is instanced by a shader';
+  if (!geometry.attributes.position?.array) return 'its positions are not in memory';
+  return (
+    obstacleIn(mesh, OBJECT_OBSTACLES) ?? [mesh.material].flat().map(materialObstacle).find(Boolean)
+  );
+}
+
+function nameOf(object: Object3D): string {
+  return object.name || `${object.type} ${object.id}`;
+}
+
+/** As the vertex shader gets them, however they are stored. */
+function positionsOf(attribute: BufferAttribute | InterleavedBufferAttribute): Float32Array {
+  const positions = new Float32Array(3 * attribute.count);
+  for (let i = 0; i < attribute.count; i++) {
+    positions.set(
+      [attribute.getX(i), attribute.getY(i), attribute.itemSize > 2 ? attribute.getZ(i) : 0],
+      3 * i,
+    );
+  }
+  return positions;
+}
+
+/** A group's share of the draw range, in whole triangles. */
+function indicesOf(
+  { index, attributes, drawRange }: BufferGeometry,
+  group: { start: number; count: number },
+): Uint32Array {
+  const start = Math.max(0, drawRange.start, group.start);
+  const end = Math.min(
+    (index ?? attributes.position)?.count ?? 0,
+    drawRange.start + drawRange.count,
+    group.start + group.count,
+  );
+  const length = Math.max(0, 3 * Math.floor((end - start) / 3));
+  return Uint32Array.from({ length }, (_, i) => (index ? index.getX(start + i) : start + i));
+}
+
+/** three.js turns the front around for a mirrored object, but not for a mirrored instance or camera. */
+function cullOf({ side }: Material, mesh: Mesh): CaptureDraw['cull'] {
+  if (side === DoubleSide) return 'none';
+  return (side === BackSide) === mesh.matrixWorld.determinant() < 0 ? 'back' : 'front';
+}
+
+function modelMatricesOf(mesh: Mesh | InstancedMesh): number[][] {
+  if (!('isInstancedMesh' in mesh)) return [mesh.matrixWorld.toArray()];
+  return Array.from({ length: mesh.count }, (_, index) => {
+    const instance = new Matrix4();
+    mesh.getMatrixAt(index, instance);
+    return instance.premultiply(mesh.matrixWorld).toArray();
+  });
+}
+
+function addMesh(model: SceneModel, mesh: Mesh, positions: Float32Array): void {
+  const { geometry, material } = mesh;
+  const matrices = modelMatricesOf(mesh);
+  const groups = Array.isArray(material)
+    ? geometry.groups
+    : [{ start: 0, count: Number.POSITIVE_INFINITY, materialIndex: 0 }];
+  let nextId = Math.max(0, ...model.draws.slice(-1).map(({ id }) => id)) + 1;
+  const parts = [material].flat().map((own, materialIndex): Part => {
+    const firstId = nextId;
+    nextId += matrices.length;
+    for (const group of own.visible
+      ? groups.filter((candidate) => candidate.materialIndex === materialIndex)
+      : []) {
+      const indices = indicesOf(geometry, group);
+      matrices.forEach((matrix, instance) => {
+        model.draws.push({
+          id: firstId + instance,
+          positions,
+          indices,
+          model: matrix,
+          cull: cullOf(own, mesh),
+        });
+        model.objects[firstId + instance] =
+          nameOf(mesh) + ('isInstancedMesh' in mesh ? `, instance ${instance}` : '');
+      });
+    }
+    return { material: own, firstId };
+  });
+  model.parts.set(mesh, parts);
+}
+
+/** World matrices and levels of detail must be up to date. */
+export function modelOf(scene: Object3D, camera: Camera): SceneModel {
+  const model: SceneModel = { draws: [], parts: new Map(), hidden: [], skipped: [], objects: {} };
+  const positions = new Map<BufferGeometry, Float32Array>();
+  scene.traverseVisible((object) => {
+    if (!('geometry' in object) || !object.layers.test(camera.layers)) return;
+    const mesh = object as Mesh;
+    const reason = obstacleOf(mesh);
+    const attribute = mesh.geometry.attributes.position;
+    if (reason || !attribute) {
+      model.hidden.push(object);
+      model.skipped.push({ object: nameOf(object), reason: reason ?? '' });
+      return;
+    }
+    const shared = positions.get(mesh.geometry) ?? positionsOf(attribute);
+    positions.set(mesh.geometry, shared);
+    addMesh(model, mesh, shared);
+  });
+  return model;
+}

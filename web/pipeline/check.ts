@@ -1,0 +1,39 @@
+import type { Check, Core, Verification } from '../core/core.ts';
+import type { Capture, CheckResult } from '../lib/types.ts';
+import { type JudgedRun, REPORT_FORMAT_VERSION } from '../report/types.ts';
+import { judgedOf, worstReports } from './verify.ts';
+
+/** The capture has been through `readCapture`. The caller deletes the result. */
+export function judgeCapture(core: Core, capture: Capture): Check {
+  return new core.Check(capture, JSON.stringify({ api: capture.api, ...capture.profile }));
+}
+
+export function resultOf(capture: Capture, check: Check, verification: Verification): CheckResult {
+  const { api, width, height, notes = [] } = capture;
+  const summary: Pick<
+    CheckResult,
+    'profile' | 'assumedProfile' | 'judged' | 'notes' | 'triangles'
+  > = JSON.parse(check.summary());
+  const judged = judgedOf(verification);
+  return {
+    formatVersion: REPORT_FORMAT_VERSION,
+    ...judged,
+    unexplained: judged.gates.exact.unexplained,
+    api,
+    width,
+    height,
+    ...summary,
+    notes: [...notes, ...summary.notes],
+    pixels: worstReports(verification),
+  };
+}
+
+/** The result as one of a report's runs. */
+export function runOf(name: string, capture: Capture, result: CheckResult): JudgedRun {
+  const { images: _, formatVersion: __, ...rest } = result;
+  const adapter = capture.profile?.adapter ?? {
+    software: false,
+    description: 'an adapter that was not recorded',
+  };
+  return { scene: name, tick: 0, adapter, ...rest, plantedFault: null };
+}

@@ -1,0 +1,25 @@
+import { fileURLToPath } from 'node:url';
+import { defineConfig } from 'vite';
+
+const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+// Everything but the peers is bundled, so that a browser can import the library as it is.
+export default defineConfig({
+  root: here('.'),
+  logLevel: 'error',
+  build: {
+    outDir: here('../dist/lib'),
+    emptyOutDir: true,
+    target: 'es2023',
+    minify: false,
+    lib: {
+      entry: {
+        index: here('lib/index.ts'),
+        playwright: here('lib/playwright.ts'),
+        three: here('lib/three/index.ts'),
+      },
+      formats: ['es'],
+    },
+    rolldownOptions: { external: [/^three($|\/)/, '@playwright/test'] },
+  },
+});
