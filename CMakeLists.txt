@@ -30,7 +30,8 @@ use_header_library(tinyobjloader tiny_obj_loader.h)
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow
                     -Wno-missing-field-initializers)
 if(EMSCRIPTEN)
-  add_compile_options(-msimd128 -fwasm-exceptions)
+  # The same objects are linked twice, with threads and without.
+  add_compile_options(-msimd128 -fwasm-exceptions -pthread)
   add_link_options(-msimd128 -fwasm-exceptions)
 elseif(RASTERPROOF_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
@@ -39,7 +40,7 @@ elseif(RASTERPROOF_SANITIZE)
 endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS cpp/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/cpp/(tests|wasm)/[^/]*$")
+list(FILTER core_sources EXCLUDE REGEX "/cpp/(bench|tests|wasm)/[^/]*$")
 add_library(core STATIC ${core_sources})
 target_include_directories(core PUBLIC cpp)
 target_include_directories(core SYSTEM PUBLIC ${library_headers})
@@ -47,25 +48,44 @@ target_compile_definitions(core PUBLIC TINYOBJLOADER_USE_DOUBLE GLM_FORCE_PURE)
 
 if(EMSCRIPTEN)
   file(GLOB linted_sources CONFIGURE_DEPENDS cpp/wasm/*.cpp)
-  add_executable(rasterproof-core ${linted_sources})
-  target_link_libraries(rasterproof-core PRIVATE core embind)
-  target_link_options(rasterproof-core PRIVATE
-    -O2 --no-entry --emit-tsd=rasterproof-core.d.ts
-    -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0
-    -sSINGLE_FILE -sINCOMING_MODULE_JS_API=printErr
-    -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB
+  add_library(bindings OBJECT ${linted_sources})
+  target_link_libraries(bindings PUBLIC core embind)
+  target_link_options(bindings PUBLIC
+    -O2 --no-entry -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker -sFILESYSTEM=0
+    -sDYNAMIC_EXECUTION=0 -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB
     -sEXPORTED_RUNTIME_METHODS=getExceptionMessage,decrementExceptionRefcount,stackSave,stackRestore)
+
+  add_executable(rasterproof-core)
+  target_link_libraries(rasterproof-core PRIVATE bindings)
+  target_link_options(rasterproof-core PRIVATE
+    --emit-tsd=rasterproof-core.d.ts -sSINGLE_FILE -sINCOMING_MODULE_JS_API=printErr)
+
+  add_executable(rasterproof-threads)
+  target_link_libraries(rasterproof-threads PRIVATE bindings)
+  target_link_options(rasterproof-threads PRIVATE
+    -pthread -Wno-pthreads-mem-growth -sPTHREAD_POOL_SIZE=Module.helperThreads
+    -sINCOMING_MODULE_JS_API=printErr,locateFile,mainScriptUrlOrBlob,instantiateWasm,wasmMemory)
   set(tidy_options --extra-arg=--target=wasm32-unknown-emscripten
                    --extra-arg=--sysroot=${EMSCRIPTEN_SYSROOT}
                    --extra-arg=-isystem${EMSCRIPTEN_SYSROOT}/include/c++/v1
                    --extra-arg=-isystem${EMSCRIPTEN_SYSROOT}/include/compat)
 else()
+  find_package(Threads REQUIRED)
+  target_link_libraries(core PUBLIC Threads::Threads)
   find_package(GTest REQUIRED)
   file(GLOB test_sources CONFIGURE_DEPENDS cpp/tests/*.cpp)
   add_executable(rasterproof-tests ${test_sources})
   target_link_libraries(rasterproof-tests PRIVATE core GTest::gtest_main)
   target_compile_definitions(rasterproof-tests PRIVATE SCENES_FOLDER="${CMAKE_SOURCE_DIR}/scenes")
-  set(linted_sources ${core_sources} ${test_sources})
+
+  add_executable(rasterproof-rays EXCLUDE_FROM_ALL cpp/bench/rays.cpp)
+  target_link_libraries(rasterproof-rays PRIVATE core)
+  find_package(embree 3 QUIET)
+  if(embree_FOUND)
+    target_link_libraries(rasterproof-rays PRIVATE embree)
+    target_compile_definitions(rasterproof-rays PRIVATE RASTERPROOF_EMBREE)
+  endif()
+  set(linted_sources ${core_sources} ${test_sources} cpp/bench/rays.cpp)
 endif()
 
 # `tidy` runs clang-tidy on each source that changed, and on all of them when a header did.

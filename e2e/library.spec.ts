@@ -61,7 +61,7 @@ for (const [stack, kind, api] of [
       diagnosis: [],
       api,
       restored: true,
-      skipped: [{ object: 'lines' }, { object: 'wires' }],
+      skipped: [{ object: 'lines' }, { object: 'wires' }, { object: 'never' }],
       seen: [
         'back',
         'child',

@@ -13,7 +13,11 @@ export default defineConfig({
     target: 'node20',
     // The server finds the page from its own file, so every chunk stays in this one folder.
     rolldownOptions: {
-      input: { cli: here('cli/cli.ts'), internals: here('cli/internals.ts') },
+      input: {
+        cli: here('cli/cli.ts'),
+        internals: here('cli/internals.ts'),
+        uniforms: here('gpu/uniforms.ts'),
+      },
       output: { chunkFileNames: '[name]-[hash].js' },
     },
   },

@@ -12,6 +12,7 @@ export default defineConfig({
     outDir: here('../dist/page'),
     emptyOutDir: true,
     target: 'es2023',
+    assetsInlineLimit: 0,
     rolldownOptions: { input: [here('index.html'), here('runner/index.html')] },
   },
 });

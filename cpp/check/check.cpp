@@ -129,11 +129,31 @@ std::vector<std::string> Check::notes() const {
                     std::to_string(frame.draws.size()) + " draws that have no colors.");
   }
   const Judgement& judgement = verification_->judgement();
-  if (judgement.exact.unexplained > 0 && judgement.diagnosis.empty() &&
-      isFarFromOrigin(*capture_)) {
+  if (judgement.exact.unexplained == 0 || !judgement.diagnosis.empty()) return notes;
+
+  // Nothing known explains the failure. Say what in the frame does not look as check() expects.
+  const Render& predicted = verification_->subject().prediction->render();
+  std::size_t background = 0, notCleared = 0, notBlack = 0, negative = 0;
+  for (std::size_t i = 0; i < predicted.owners.size(); ++i) {
+    const Pixel pixel = judgement.device[i];
+    if (pixel.depth < -0.01F) ++negative;
+    if (predicted.owners[i] != kNoTriangle) continue;
+    ++background;
+    if (pixel.depth != 1) ++notCleared;
+    if (judged.color && pixel.color != glm::vec3()) ++notBlack;
+  }
+  if (2 * notCleared > background)
+    notes.emplace_back(
+        "The background's depth is not 1: clear it to 1, and undo a reversed depth.");
+  if (2 * notBlack > background)
+    notes.emplace_back("The background's colour is not 0: clear it to 0.");
+  if (negative > 0)
+    notes.emplace_back("Some depths are negative: give window depth, 0 to 1, and not NDC.");
+  if (judged.color && judged.colorFormat != ColorFormat::Float)
+    notes.emplace_back("See that colorEncoding says how the 8-bit colour is stored.");
+  if (isFarFromOrigin(*capture_))
     notes.emplace_back(
         "The scene is far from the origin: compose the model and view matrices in float64.");
-  }
   return notes;
 }
 

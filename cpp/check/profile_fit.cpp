@@ -4,15 +4,16 @@
 #include <ranges>
 #include <utility>
 
-#include "judge/exact.hpp"
+#include "judge/pixel_pass.hpp"
 
 namespace rp {
 namespace {
 
 constexpr std::size_t kMaxTrials = 32;
 constexpr std::size_t kWitnessesPerTrial = 8;
-// With this many misses the rest of the frame is estimated, not counted.
-constexpr std::size_t kEnoughMisses = 2000;
+// With this many misses in a first share of the rows, the rest is estimated, not counted.
+constexpr std::size_t kEnoughMisses = 200;
+constexpr int kFirstRowsOneIn = 16;
 // Vertices that landed elsewhere can excuse a few misses. More than this are taken as a failure.
 constexpr std::size_t kFewMisses = 8;
 
@@ -113,12 +114,20 @@ ProfileFit::Trial ProfileFit::draw(const DeviceProfile& profile, std::size_t eno
 
   std::vector<PixelXy> missed;
   int rows = 0;
-  for (; rows < height && missed.size() < enoughMisses; ++rows) {
+  for (; rows <= height / kFirstRowsOneIn && missed.size() < enoughMisses; ++rows) {
     for (PixelXy pixel(0, rows * stride % height); pixel.x < width; ++pixel.x) {
       if (causeAt(prediction, pixel, (*device_)[indexOf(pixel, frame_->size)]) ==
           Cause::Unexplained)
         missed.push_back(pixel);
     }
+  }
+  if (missed.size() < enoughMisses) {
+    const CauseMap causes = judgeEachPixel(prediction, *device_).causes;
+    missed.clear();
+    for (std::size_t i = 0; i < causes.size(); ++i) {
+      if (causes[i] == Cause::Unexplained) missed.push_back(pixelAt(i, frame_->size));
+    }
+    rows = height;
   }
 
   Trial trial{profile, static_cast<double>(missed.size()) * height / rows};

@@ -130,10 +130,11 @@ std::vector<Finding> diagnose(const Subject& subject, const Image& device, const
   if (std::ranges::count(findings, 0, &Finding::remaining) == 0) examine(FaultKind::PixelOffset);
   examine(FaultKind::MissingGeometry);  // last, because it fits any frame that is blank
 
-  // Where float32 products can blank a frame at all, they are the likeliest reason for it.
+  // Where float32 products can blank a frame at all, they are the likeliest reason for it. They
+  // are the least likely of faults that tie on any other frame.
+  const bool farFirst = subject.capture && device.foregroundCount() == 0;
   std::ranges::stable_sort(findings, {}, [&](const Finding& finding) {
-    return std::pair(finding.remaining,
-                     !subject.capture || finding.fault != FaultKind::FarFromOrigin);
+    return std::pair(finding.remaining, farFirst != (finding.fault == FaultKind::FarFromOrigin));
   });
   for (Finding& finding : findings) {
     finding.tied = std::ranges::count(findings, finding.remaining, &Finding::remaining) > 1;

@@ -168,7 +168,7 @@ std::vector<std::uint32_t> missingTriangles(const Evidence& evidence) {
 
   // A triangle that is seen somewhere was drawn. Where another looks the same, that may be what is
   // seen.
-  const std::vector<std::uint32_t>& owners = prediction.render().owners;
+  const auto& owners = prediction.render().owners;
   for (std::size_t i = 0; i < owners.size(); ++i) {
     const bool seen =
         evidence.causes[i] == Cause::Identical || evidence.causes[i] == Cause::FloatPrecision;

@@ -7,7 +7,7 @@ namespace rp {
 namespace {
 
 // A model's offset is this many times its offset in the view before float32 can be to blame.
-constexpr double kFarRatio = 64;
+constexpr double kFarRatio = 8;
 
 struct ProjectionAndView {
   glm::dmat4 projection;

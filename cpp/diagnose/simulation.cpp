@@ -90,13 +90,26 @@ std::optional<PixelXy> sourceWithPadding(PixelXy pixel, Size size, Api api, int 
   return source.x < size.width ? std::optional(inApiOrder(source)) : std::nullopt;
 }
 
-void encode(Fragment& fragment) {
+// A fault can make a triangle so ill-conditioned that its bounds take in anything at all.
+bool isEvidence(const Fragment& fragment, const Pixel& actual) {
+  constexpr double kLoosest = 0.01;
+  const PixelBound& bound = fragment.bound;
+  const bool loose =
+      bound.color.g > kLoosest * (1 + std::abs(fragment.value.color.g)) || bound.depth > kLoosest;
+  return fragment.agreesWith(actual) && !loose;
+}
+
+double encodeGamma(double linear) {
+  return std::pow(std::max(0.0, linear), 1 / 2.2);
+}
+
+void encode(Fragment& fragment, double (*curve)(double)) {
   for (int i = 0; i < 3; ++i) {
     const double linear = fragment.value.color[i];
-    const double encoded = encodeSrgb(linear);
+    const double encoded = curve(linear);
     // The curve is concave, so it falls further than it rises.
-    fragment.bound.color[i] = encoded - encodeSrgb(linear - fragment.bound.color[i]) +
-                              kPowRelativeError * std::abs(encoded);
+    fragment.bound.color[i] =
+        encoded - curve(linear - fragment.bound.color[i]) + kPowRelativeError * std::abs(encoded);
     fragment.value.color[i] = static_cast<float>(encoded);
   }
 }
@@ -131,7 +144,9 @@ Simulation::Simulation(const Subject& subject, Fault fault) : Simulation(subject
     case FaultKind::RowPadding:
       *this = ofPadding(subject, kRowAlignmentBytes / sizeof(glm::vec4));
       break;
-    case FaultKind::SrgbEncoded: recolor_ = encode; break;
+    case FaultKind::SrgbEncoded:
+      recolor_ = [](Fragment& fragment) { encode(fragment, encodeSrgb); };
+      break;
     case FaultKind::ScaledColor:
       recolor_ = [=](Fragment& fragment) {
         fragment.value.color *= static_cast<float>(fault.amount);
@@ -178,6 +193,11 @@ void Simulation::forEachForm(const Subject& subject, FaultKind kind,
   } else {
     visit(Simulation(subject, Fault{kind}));
   }
+  if (kind == FaultKind::SrgbEncoded) {
+    Simulation approximate(subject);
+    approximate.recolor_ = [](Fragment& fragment) { encode(fragment, encodeGamma); };
+    visit(approximate);
+  }
   if (kind == FaultKind::FlippedY)
     visitFrame(upsideDown(frame));  // in the projection, not the readback
 }
@@ -204,12 +224,12 @@ Image Simulation::image() const {
 
 bool Simulation::gives(PixelXy pixel, const Pixel& actual) const {
   const Fragment winner = fragmentAt(pixel);
-  if (winner.agreesWith(actual)) return true;
+  if (isEvidence(winner, actual)) return true;
   return winner.triangle != kNoTriangle &&
          std::ranges::any_of(
              drawn_->surface(winner.triangle)
                  ->fragmentsOfClippedPlanes(source_ ? *source_(pixel) : pixel),
-             [&](const Fragment& fragment) { return recolor(fragment).agreesWith(actual); });
+             [&](const Fragment& fragment) { return isEvidence(recolor(fragment), actual); });
 }
 
 bool Simulation::allows(PixelXy pixel, const Pixel& actual) const {
@@ -217,7 +237,7 @@ bool Simulation::allows(PixelXy pixel, const Pixel& actual) const {
   const std::optional<PixelXy> source = source_ ? source_(pixel) : pixel;
   return source &&
          std::ranges::any_of(drawn_->contendersAt(*source), [&](const Fragment& fragment) {
-           return recolor(fragment).agreesWith(actual);
+           return isEvidence(recolor(fragment), actual);
          });
 }
 

@@ -154,9 +154,9 @@ void Experiments::compareInterpolation() {
   const Setup perspective(frame_, {});
   const Setup affine(affineFrame, {});
   const Render render = rasterize(perspective);
-  interpolation.allInFront =
-      std::ranges::all_of(perspective.projectVertices(),
-                          [](const ProjectedVertex& vertex) { return vertex.clip.w > 0; });
+  for (std::uint32_t vertex = 0; vertex < frame_.vertices.size(); ++vertex) {
+    interpolation.allInFront = interpolation.allInFront && perspective.stage().toClip(vertex).w > 0;
+  }
 
   std::size_t samples = 0;
   TriangleSetup correct;

@@ -32,6 +32,15 @@ std::size_t Image::foregroundCount() const {
   return std::ranges::count_if(colorAndId, [](const glm::vec4& value) { return value.w != 0; });
 }
 
+Render Render::uninitialized(Size size) {
+  Render render;
+  render.image.size = size;
+  render.image.colorAndId.resize(size.pixelCount());
+  render.image.positionAndDepth.resize(size.pixelCount());
+  render.owners.resize(size.pixelCount());
+  return render;
+}
+
 void checkSize(Size size) {
   const auto fits = [](int side) { return side >= 1 && side <= limits::kMaxSidePx; };
   if (!fits(size.width) || !fits(size.height) ||

@@ -6,6 +6,7 @@
 #include <glm/vec4.hpp>
 #include <vector>
 
+#include "base/buffer.hpp"
 #include "frame/frame.hpp"
 
 namespace rp {
@@ -45,8 +46,8 @@ struct PixelDifference {
 // The two rgba32float attachments, top row first.
 struct Image {
   Size size;
-  std::vector<glm::vec4> colorAndId;
-  std::vector<glm::vec4> positionAndDepth;
+  Buffer<glm::vec4> colorAndId;
+  Buffer<glm::vec4> positionAndDepth;
 
   Image() = default;
   explicit Image(Size imageSize);  // all background
@@ -68,10 +69,12 @@ struct Image {
 // A reference image, with its visibility buffer.
 struct Render {
   Image image;
-  std::vector<std::uint32_t> owners;  // the triangle seen at each pixel, or kNoTriangle
+  Buffer<std::uint32_t> owners;  // the triangle seen at each pixel, or kNoTriangle
 
   Render() = default;
   explicit Render(Size size) : image(size), owners(size.pixelCount(), kNoTriangle) {}
+  // For a renderer that writes every pixel.
+  static Render uninitialized(Size size);
 };
 
 // Throws an InputError unless the core can draw an image of this size.

@@ -6,27 +6,13 @@
 
 #include "base/srgb.hpp"
 #include "frame/lighting.hpp"
+#include "judge/operation_counts.hpp"
 
 namespace rp {
 namespace {
 
 constexpr double kUnbounded = std::numeric_limits<double>::infinity();
 constexpr double kFlushedSubnormal = std::numeric_limits<float>::min();
-
-// Operation counts, each in units of kRounding.
-// A plane of one attribute: a product and two sums to set it up, and as many to evaluate it.
-constexpr double kPerAttribute = 6;
-// What all planes of a triangle share: an edge vector, the area (4), its reciprocal, 1/w and two
-// products.
-constexpr double kPerWeight = 1 + 4 + 2 * kDivisionRoundings + 2;
-// Moving a plane's constant term to the window's origin and back.
-constexpr double kReanchoring = 4;
-// Dividing by the interpolated 1/w, and the prediction's final rounding.
-constexpr double kFinal = kDivisionRoundings + 1.5;
-// Each of the cosine and the falloff: two dot products (3 each), two inverse square roots (2 each)
-// or a division, the difference and the products between them (3), and half again for the
-// prediction.
-constexpr double kLighting = 1.5 * (2 * 3 + 2 * 2 + 3);
 
 double valueOf(const Linear& linear, glm::dvec2 offsetPx) {
   return linear.x * offsetPx.x + linear.y * offsetPx.y + linear.z;

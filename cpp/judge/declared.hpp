@@ -25,5 +25,8 @@ struct DeclaredGate {
 
 DeclaredGate judgeDeclared(const DisplayImage& reference, const DisplayImage& device,
                            const DisplayLimits& limits);
+// The same for the display images of two linear ones, which are never stored.
+DeclaredGate judgeDeclared(const Image& reference, const Image& device,
+                           const DisplayLimits& limits);
 
 }  // namespace rp

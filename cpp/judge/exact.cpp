@@ -1,6 +1,8 @@
 #include "judge/exact.hpp"
 
+#include "base/parallel.hpp"
 #include "judge/landing_search.hpp"
+#include "judge/pixel_pass.hpp"
 
 namespace rp {
 namespace {
@@ -8,16 +10,9 @@ namespace {
 // After this many searches in a row have failed, the frame has too, and the rest are not tried.
 constexpr int kMaxFailedSearches = 64;
 constexpr int kSearchRounds = 3;
-
-// The predicted pixel, with the device's own values wherever they are not judged.
-Pixel expectedAt(const Prediction& prediction, std::size_t index, const Pixel& actual) {
-  const Render& render = prediction.render();
-  const Readback judged = prediction.frame().readbackOf(render.owners[index]);
-  const Pixel predicted = render.image[index];
-  return {judged.color ? predicted.color : actual.color, judged.id ? predicted.id : actual.id,
-          judged.position ? predicted.position : actual.position,
-          judged.depth ? predicted.depth : actual.depth};
-}
+constexpr std::size_t kPixelsPerTask = 1 << 15;
+// Before the whole gate is run, this many pixels that differ are looked at for a plain failure.
+constexpr int kFirstLook = 500;
 
 // Leaves the landings that it finds in `landed`.
 void searchLandings(Prediction& landed, const Image& device, const CauseMap& causes,
@@ -47,13 +42,14 @@ Cause causeOfLanding(const Prediction& landed, PixelXy pixel) {
 }
 
 void excuseByLandings(const Prediction& prediction, const Image& device, ExactGate& gate) {
+  std::vector<std::uint8_t> beyondLandings(gate.causes.size());
+  forEachUnexplained(prediction, gate.causes, [&](const Prediction& own, std::size_t i) {
+    beyondLandings[i] = isBeyondLandings(own, pixelAt(i, device.size), device[i]) ? 1 : 0;
+  });
   std::vector<PixelXy> open;
-  std::vector<bool> beyondLandings(gate.causes.size());
   for (std::size_t i = 0; i < gate.causes.size(); ++i) {
-    if (gate.causes[i] != Cause::Unexplained) continue;
-    const PixelXy pixel = pixelAt(i, device.size);
-    beyondLandings[i] = isBeyondLandings(prediction, pixel, device[i]);
-    if (!beyondLandings[i]) open.push_back(pixel);
+    if (gate.causes[i] == Cause::Unexplained && beyondLandings[i] == 0)
+      open.push_back(pixelAt(i, device.size));
   }
   if (open.empty()) return;
 
@@ -63,29 +59,47 @@ void excuseByLandings(const Prediction& prediction, const Image& device, ExactGa
   if (gate.landings.empty()) return;
 
   // The search only proposes. The proof is the whole frame, drawn again with those vertices moved.
+  const CauseMap proof = judgeEachPixel(*landed, device).causes;
   for (std::size_t i = 0; i < gate.causes.size(); ++i) {
-    const PixelXy pixel = pixelAt(i, device.size);
-    if (beyondLandings[i] || causeAt(*landed, pixel, device[i]) == Cause::Unexplained) {
+    if (beyondLandings[i] != 0 || proof[i] == Cause::Unexplained) {
       gate.causes[i] = Cause::Unexplained;
     } else if (gate.causes[i] == Cause::Unexplained) {
-      gate.causes[i] = causeOfLanding(*landed, pixel);
+      gate.causes[i] = causeOfLanding(*landed, pixelAt(i, device.size));
     }
   }
-}
-
-void measure(const Pixel& expected, const Pixel& actual, ExactGate& gate) {
-  if (actual.id != expected.id) ++gate.idMismatches;
-  if (!actual.isFinite() || !expected.isFinite()) {
-    ++gate.nonFinite;
-    return;
-  }
-  const PixelDifference difference(expected, actual);
-  gate.maxColorError = std::max(gate.maxColorError, difference.color);
-  gate.maxPositionError = std::max(gate.maxPositionError, difference.position);
-  gate.maxDepthError = std::max(gate.maxDepthError, difference.depth);
+  gate.unexplained = std::ranges::count(gate.causes, Cause::Unexplained);
 }
 
 }  // namespace
+
+void ExactGate::include(const ExactGate& part) {
+  nonFinite += part.nonFinite;
+  idMismatches += part.idMismatches;
+  maxColorError = std::max(maxColorError, part.maxColorError);
+  maxPositionError = std::max(maxPositionError, part.maxPositionError);
+  maxDepthError = std::max(maxDepthError, part.maxDepthError);
+}
+
+Pixel expectedAt(const Prediction& prediction, std::size_t index, const Pixel& actual) {
+  const Render& render = prediction.render();
+  const Readback judged = prediction.frame().readbackOf(render.owners[index]);
+  const Pixel predicted = render.image[index];
+  return {judged.color ? predicted.color : actual.color, judged.id ? predicted.id : actual.id,
+          judged.position ? predicted.position : actual.position,
+          judged.depth ? predicted.depth : actual.depth};
+}
+
+void forEachUnexplained(const Prediction& prediction, const CauseMap& causes,
+                        const std::function<void(const Prediction&, std::size_t)>& visit) {
+  if (std::ranges::count(causes, Cause::Unexplained) == 0) return;
+  prediction.index();
+  parallelRuns(causes.size(), kPixelsPerTask, [&](std::size_t first, std::size_t end) {
+    const auto own = prediction.twin();
+    for (std::size_t i = first; i < end; ++i) {
+      if (causes[i] == Cause::Unexplained) visit(*own, i);
+    }
+  });
+}
 
 Cause causeAt(const Prediction& prediction, PixelXy pixel, const Pixel& actual) {
   const Pixel expected = expectedAt(prediction, indexOf(pixel, prediction.frame().size), actual);
@@ -96,23 +110,18 @@ Cause causeAt(const Prediction& prediction, PixelXy pixel, const Pixel& actual) 
 }
 
 ExactGate judgeExact(const Prediction& prediction, const Image& device) {
-  ExactGate gate{.causes = CauseMap(device.size.pixelCount())};
-  for (std::size_t i = 0; i < gate.causes.size(); ++i) {
-    measure(expectedAt(prediction, i, device[i]), device[i], gate);
-    gate.causes[i] = causeAt(prediction, pixelAt(i, device.size), device[i]);
-  }
-  excuseByLandings(prediction, device, gate);
-  gate.unexplained = std::ranges::count(gate.causes, Cause::Unexplained);
+  ExactGate gate = judgeEachPixel(prediction, device);
+  if (gate.unexplained > 0) excuseByLandings(prediction, device, gate);
   return gate;
 }
 
 bool exactFails(const Prediction& prediction, const Image& device) {
-  for (std::size_t i = 0; i < device.size.pixelCount(); ++i) {
+  int looks = 0;
+  for (std::size_t i = 0; i < device.size.pixelCount() && looks < kFirstLook; ++i) {
     const PixelXy pixel = pixelAt(i, device.size);
-    if (causeAt(prediction, pixel, device[i]) == Cause::Unexplained &&
-        isBeyondLandings(prediction, pixel, device[i])) {
-      return true;
-    }
+    const Cause cause = causeAt(prediction, pixel, device[i]);
+    if (cause == Cause::Unexplained && isBeyondLandings(prediction, pixel, device[i])) return true;
+    if (cause != Cause::Identical) ++looks;
   }
   return judgeExact(prediction, device).verdict() == Verdict::Fail;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 
 #include "judge/prediction.hpp"
 
@@ -17,8 +18,17 @@ struct ExactGate {
   double maxPositionError = 0;
   double maxDepthError = 0;
 
+  // Takes in the measurements of another part of the frame.
+  void include(const ExactGate& part);
   Verdict verdict() const { return passIf(unexplained == 0); }
 };
+
+// The predicted pixel, with the device's own values wherever they are not judged.
+Pixel expectedAt(const Prediction& prediction, std::size_t index, const Pixel& actual);
+
+// Visits the index of each unexplained pixel on all threads, with that thread's own prediction.
+void forEachUnexplained(const Prediction& prediction, const CauseMap& causes,
+                        const std::function<void(const Prediction&, std::size_t)>& visit);
 
 // One pixel's cause with every vertex where it was predicted.
 Cause causeAt(const Prediction& prediction, PixelXy pixel, const Pixel& actual);
@@ -27,7 +37,7 @@ Cause causeAt(const Prediction& prediction, PixelXy pixel, const Pixel& actual);
 // cause.
 ExactGate judgeExact(const Prediction& prediction, const Image& device);
 
-// Whether that gate fails. It stops at the first pixel that settles the matter.
+// Whether that gate fails. A plain failure is found without judging every pixel.
 bool exactFails(const Prediction& prediction, const Image& device);
 
 }  // namespace rp

@@ -3,6 +3,8 @@
 #include <glm/geometric.hpp>
 #include <limits>
 
+#include "base/parallel.hpp"
+
 namespace rp {
 namespace {
 
@@ -129,15 +131,21 @@ class IdealJudge {
 
 CauseMap idealCauses(const Prediction& prediction, const Render& ideal, const Image& device,
                      const CauseMap& fromPrediction) {
-  const IdealJudge judge(prediction, ideal);
+  constexpr std::size_t kPixelsPerTask = 1 << 16;
+  prediction.render();
+  prediction.index();
   CauseMap causes = fromPrediction;
-  for (std::size_t i = 0; i < causes.size(); ++i) {
-    if (device[i] == ideal.image[i]) {
-      causes[i] = Cause::Identical;
-    } else if (causes[i] == Cause::Identical || causes[i] == Cause::FloatPrecision) {
-      causes[i] = judge.causeAt(pixelAt(i, device.size));
+  parallelRuns(causes.size(), kPixelsPerTask, [&](std::size_t first, std::size_t end) {
+    const auto own = prediction.twin();
+    const IdealJudge judge(*own, ideal);
+    for (std::size_t i = first; i < end; ++i) {
+      if (device[i] == ideal.image[i]) {
+        causes[i] = Cause::Identical;
+      } else if (causes[i] == Cause::Identical || causes[i] == Cause::FloatPrecision) {
+        causes[i] = judge.causeAt(pixelAt(i, device.size));
+      }
     }
-  }
+  });
   return causes;
 }
 

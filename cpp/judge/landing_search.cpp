@@ -33,11 +33,43 @@ bool isBeyondLandings(const Prediction& prediction, PixelXy pixel, const Pixel& 
 LandingSearch::LandingSearch(Prediction& prediction, const Image& device, const CauseMap& causes)
     : prediction_(prediction), device_(device), explained_(causes.size()) {
   for (std::size_t i = 0; i < causes.size(); ++i) explained_[i] = causes[i] != Cause::Unexplained;
-  for (const TriangleIndex::Entry& entry : prediction.index().entries()) {
-    for (const ClipVertex& vertex : verticesOf(prediction.setup()(entry.triangle))) {
-      trianglesOfVertex_.emplace(VertexKey(vertex.clip), entry);
-    }
+  const ProjectedVertices vertices(prediction.setup());
+  for (std::uint32_t triangle = 0; triangle < prediction.frame().triangleCount(); ++triangle) {
+    const Triangle& indices = prediction.frame().triangles[triangle];
+    const int outsideOfAll = vertices[indices[0]].outcode() & vertices[indices[1]].outcode() &
+                             vertices[indices[2]].outcode();
+    if (!vertices.needsClipping(indices) || outsideOfAll != 0) continue;
+    for (const ClipVertex& vertex : verticesOf(prediction.setup()(triangle)))
+      clippedTrianglesOfVertex_.emplace(VertexKey(vertex.clip), triangle);
   }
+}
+
+// A triangle that is not clipped is filed under a pixel beside each of its corners, or beside the
+// place in the image that is nearest to that corner.
+std::vector<std::uint32_t> LandingSearch::trianglesOf(const VertexKey& vertex) const {
+  std::vector<std::uint32_t> triangles;
+  const auto [first, last] = clippedTrianglesOfVertex_.equal_range(vertex);
+  for (auto entry = first; entry != last; ++entry) triangles.push_back(entry->second);
+
+  const VertexStage& stage = prediction_.setup().stage();
+  const auto clip = std::bit_cast<glm::vec4>(vertex.bits);
+  if (prediction_.setup().volume().outcode(clip) == 0) {
+    const PixelBox image = wholeImage(device_.size);
+    const PixelXy nearest =
+        glm::clamp(PixelXy(glm::floor(stage.unsnappedPx(clip))), image.min, image.max);
+    PixelBox{nearest - 1, nearest + 1}.within(image).forEach([&](PixelXy pixel) {
+      std::ranges::copy_if(
+          prediction_.index().near(pixel), std::back_inserter(triangles),
+          [&](std::uint32_t triangle) {
+            return std::ranges::any_of(
+                prediction_.frame().triangles[triangle],
+                [&](std::uint32_t corner) { return VertexKey(stage.toClip(corner)) == vertex; });
+          });
+    });
+  }
+  std::ranges::sort(triangles);
+  triangles.erase(std::ranges::unique(triangles).begin(), triangles.end());
+  return triangles;
 }
 
 bool LandingSearch::explain(PixelXy pixel) {
@@ -118,19 +150,24 @@ bool LandingSearch::tryMoves(std::span<const Movable> vertices, int count, const
 bool LandingSearch::keepsOtherPixels(std::size_t firstMove, int depth) {
   // With unsnapped planes a landing changes coverage alone, and so only pixels near an edge.
   const bool valuesMove = prediction_.profile().planes == PlaneSource::Snapped;
+  const int bits = gridBits(prediction_.profile());
+  const int margin = TriangleIndex::kMarginSteps << (bits - prediction_.profile().subpixelBits);
   const std::size_t endMove = moves_.size();
   bool kept = true;
   for (std::size_t move = firstMove; move < endMove && kept; ++move) {
-    const auto [first, last] = trianglesOfVertex_.equal_range(moves_[move].vertex);
-    for (auto entry = first; entry != last && kept; ++entry) {
-      const auto surface = prediction_.surface(entry->second.triangle);
-      entry->second.box.forEach([&](PixelXy pixel) {
-        if (!kept || !explained_[indexOf(pixel, device_.size)]) return;
-        const double inside = surface->stepsInside(pixel);
-        if (inside < -2 * kEdgeMarginSteps || (!valuesMove && inside > 2 * kEdgeMarginSteps))
-          return;
-        kept = holds(pixel) || (depth < kMaxChain && mend(pixel, depth + 1));
-      });
+    for (const std::uint32_t triangle : trianglesOf(moves_[move].vertex)) {
+      if (!kept) break;
+      const auto surface = prediction_.surface(triangle);
+      const TriangleSetup& moved = surface->triangle();
+      if (moved.polygon.count == 0) continue;
+      samplesBetween(moved.low - margin, moved.high + margin, bits, device_.size)
+          .forEach([&](PixelXy pixel) {
+            if (!kept || !explained_[indexOf(pixel, device_.size)]) return;
+            const double inside = surface->stepsInside(pixel);
+            if (inside < -2 * kEdgeMarginSteps || (!valuesMove && inside > 2 * kEdgeMarginSteps))
+              return;
+            kept = holds(pixel) || (depth < kMaxChain && mend(pixel, depth + 1));
+          });
     }
   }
   if (!kept) undoTo(endMove);

@@ -42,13 +42,14 @@ class LandingSearch {
   void undoTo(std::size_t moves);
 
   std::vector<Movable> movableVertices(std::uint32_t triangle) const;
+  std::vector<std::uint32_t> trianglesOf(const VertexKey& vertex) const;
   glm::ivec2 presentSteps(const VertexKey& vertex) const;
   bool holds(PixelXy pixel) const;
 
   Prediction& prediction_;
   const Image& device_;
   std::vector<bool> explained_;
-  std::unordered_multimap<VertexKey, TriangleIndex::Entry, VertexKey::Hash> trianglesOfVertex_;
+  std::unordered_multimap<VertexKey, std::uint32_t, VertexKey::Hash> clippedTrianglesOfVertex_;
   std::vector<Undo> moves_;  // of the attempt under way
   int triesLeft_ = 0;
 };

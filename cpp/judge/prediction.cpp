@@ -5,8 +5,6 @@
 namespace rp {
 namespace {
 
-constexpr std::uint32_t kCachedSurfaces = 4096;
-
 double farthestWinningDepth(const std::vector<Fragment>& fragments) {
   double farthest = 1;
   for (const Fragment& fragment : fragments)
@@ -17,7 +15,7 @@ double farthestWinningDepth(const std::vector<Fragment>& fragments) {
 }  // namespace
 
 Prediction::Prediction(std::shared_ptr<const Frame> frame, const DeviceProfile& profile)
-    : frame_(std::move(frame)), setup_(*frame_, profile, &landings_), surfaces_(kCachedSurfaces) {}
+    : frame_(std::move(frame)), setup_(*frame_, profile, &landings_), surfaces_(setup_) {}
 
 Prediction::Prediction(Frame frame, const DeviceProfile& profile)
     : Prediction(std::make_shared<const Frame>(std::move(frame)), profile) {}
@@ -29,6 +27,19 @@ std::unique_ptr<Prediction> Prediction::variant(const DeviceProfile& profile) co
   return other;
 }
 
+std::unique_ptr<Prediction> Prediction::twin() const {
+  auto other = std::make_unique<Prediction>(frame_, profile());
+  other->landings_ = landings_;
+  other->render_ = render_;
+  other->index_ = index_;
+  return other;
+}
+
+void Prediction::forgetAllButRender() {
+  index_.reset();
+  surfaces_.clear();
+}
+
 void Prediction::land(const VertexKey& vertex, glm::ivec2 steps) {
   index();  // its margins are measured from where the vertices were predicted
   if (steps == glm::ivec2()) {
@@ -37,12 +48,11 @@ void Prediction::land(const VertexKey& vertex, glm::ivec2 steps) {
     landings_[vertex] = steps;
   }
   render_.reset();
-  for (const std::uint32_t slot : filledSlots_) surfaces_[slot].reset();
-  filledSlots_.clear();
+  surfaces_.clear();
 }
 
 const Render& Prediction::render() const {
-  if (!render_) render_ = rasterize(setup_);
+  if (!render_) render_ = std::make_shared<const Render>(rasterize(setup_));
   return *render_;
 }
 
@@ -52,13 +62,7 @@ const TriangleIndex& Prediction::index() const {
 }
 
 std::shared_ptr<const Surface> Prediction::surface(std::uint32_t triangle) const {
-  const std::uint32_t slot = triangle % kCachedSurfaces;
-  std::shared_ptr<const Surface>& cached = surfaces_[slot];
-  if (!cached) filledSlots_.push_back(slot);
-  if (!cached || cached->triangle().triangle != triangle) {
-    cached = std::make_shared<const Surface>(setup_, triangle);
-  }
-  return cached;
+  return surfaces_[triangle];
 }
 
 Fragment Prediction::fragmentAt(PixelXy pixel) const {
@@ -100,9 +104,12 @@ Cause Prediction::explain(PixelXy pixel, const Pixel& actual) const {
   }
   if (winner->agreesWith(actual)) return Cause::FloatPrecision;
 
+  // Where the device says at what depth its winner lay, the others must be able to lie behind that.
+  const Readback& judged = frame_->readback;
+  const double given = judged.depth ? storedDepth(actual.depth) - judged.depthStep() : 0;
   const auto anyWinsAndAgrees = [&](const std::vector<Fragment>& candidates, double limit) {
     return std::ranges::any_of(candidates, [&](const Fragment& fragment) {
-      return fragment.nearestDepth() <= limit && fragment.agreesWith(actual);
+      return std::max(given, fragment.nearestDepth()) <= limit && fragment.agreesWith(actual);
     });
   };
   if (anyWinsAndAgrees(fragments, farthestWinningDepth(fragments))) return Cause::DepthTie;

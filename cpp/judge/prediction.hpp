@@ -11,7 +11,7 @@
 namespace rp {
 
 // What a device with one profile must draw for one frame, as a whole image or pixel by pixel.
-// Whatever is costly is worked out when it is first asked for.
+// Whatever is costly is worked out when it is first asked for, so each thread needs its own.
 class Prediction {
  public:
   Prediction(std::shared_ptr<const Frame> frame, const DeviceProfile& profile);
@@ -22,6 +22,12 @@ class Prediction {
 
   // The same frame under a profile with the same grid or a finer one, and with no vertex moved.
   std::unique_ptr<Prediction> variant(const DeviceProfile& profile) const;
+
+  // The same prediction, for another thread. It shares the image and the index, which must have
+  // been asked for already if they are wanted.
+  std::unique_ptr<Prediction> twin() const;
+  // For benchmarks.
+  void forgetAllButRender();
 
   const Frame& frame() const { return *frame_; }
   const DeviceProfile& profile() const { return setup_.profile(); }
@@ -52,10 +58,9 @@ class Prediction {
   std::shared_ptr<const Frame> frame_;
   Landings landings_;
   Setup setup_;
-  mutable std::optional<Render> render_;
+  mutable std::shared_ptr<const Render> render_;
   mutable std::shared_ptr<const TriangleIndex> index_;
-  mutable std::vector<std::shared_ptr<const Surface>> surfaces_;  // a cache, by triangle number
-  mutable std::vector<std::uint32_t> filledSlots_;
+  mutable SurfaceCache surfaces_;
 };
 
 }  // namespace rp

@@ -23,6 +23,21 @@ const Fragment* nearestAgreeing(const std::vector<Fragment>& fragments, const Pi
   return nearest;
 }
 
+const std::shared_ptr<const Surface>& SurfaceCache::operator[](std::uint32_t triangle) {
+  constexpr std::uint32_t kSlots = 2039;
+  slots_.resize(kSlots);
+  std::shared_ptr<const Surface>& cached = slots_[triangle % kSlots];
+  if (!cached) filledSlots_.push_back(triangle % kSlots);
+  if (!cached || cached->triangle().triangle != triangle)
+    cached = std::make_shared<const Surface>(*setup_, triangle);
+  return cached;
+}
+
+void SurfaceCache::clear() {
+  for (const std::uint32_t slot : filledSlots_) slots_[slot].reset();
+  filledSlots_.clear();
+}
+
 Surface::Surface(const Setup& setup, std::uint32_t triangle)
     : setup_(&setup), triangle_(setup(triangle)) {
   for (int i = 0; i < triangle_.polygon.count; ++i) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -57,6 +58,20 @@ class Surface {
   std::array<glm::dvec2, Polygon::kCapacity> outlinePx_{};
   double clockwiseArea_ = 0;
   mutable std::optional<ErrorModel> errors_;  // worked out when first asked for
+};
+
+// The surfaces that were asked for lately. `setup` must outlive it.
+class SurfaceCache {
+ public:
+  explicit SurfaceCache(const Setup& setup) : setup_(&setup) {}
+
+  const std::shared_ptr<const Surface>& operator[](std::uint32_t triangle);
+  void clear();
+
+ private:
+  const Setup* setup_;
+  std::vector<std::shared_ptr<const Surface>> slots_;
+  std::vector<std::uint32_t> filledSlots_;
 };
 
 }  // namespace rp

@@ -2,53 +2,31 @@
 
 namespace rp {
 
-TriangleIndex::TriangleIndex(const Setup& setup) {
-  const Frame& frame = setup.frame();
-  for (int shift = 3; grids_.empty() || grids_.back().cells.size() > 1; ++shift) {
-    const Size size{((frame.size.width - 1) >> shift) + 1, ((frame.size.height - 1) >> shift) + 1};
-    grids_.push_back({shift, size, std::vector<std::vector<std::uint32_t>>(size.pixelCount())});
-  }
-
-  const int bits = gridBits(setup.profile());
-  const int margin = 2 << (bits - setup.profile().subpixelBits);
-  const std::vector<ProjectedVertex> vertices = setup.projectVertices();
-  for (std::uint32_t triangle = 0; triangle < frame.triangleCount(); ++triangle) {
-    const auto [i, j, k] = frame.triangles[triangle];
-    const ProjectedVertex& a = vertices[i];
-    const ProjectedVertex& b = vertices[j];
-    const ProjectedVertex& c = vertices[k];
-    if ((a.outcode & b.outcode & c.outcode) != 0) continue;
-
-    GridPoint low = glm::min(a.grid, glm::min(b.grid, c.grid));
-    GridPoint high = glm::max(a.grid, glm::max(b.grid, c.grid));
-    if ((a.outcode | b.outcode | c.outcode) != 0) {
-      const TriangleSetup clipped = setup(triangle);
-      if (clipped.polygon.count == 0) continue;
-      low = clipped.low;
-      high = clipped.high;
-    }
-    add(triangle, samplesBetween(low - margin, high + margin, bits, frame.size));
-  }
-}
-
-void TriangleIndex::add(std::uint32_t triangle, const PixelBox& box) {
-  if (box.empty()) return;
-  for (Grid& grid : grids_) {
-    const PixelBox cells{box.min >> grid.cellShift, box.max >> grid.cellShift};
-    if (cells.max.x - cells.min.x > 1 || cells.max.y - cells.min.y > 1) continue;
-    cells.forEach([&](glm::ivec2 cell) {
-      grid.cells[indexOf(cell, grid.size)].push_back(static_cast<std::uint32_t>(entries_.size()));
-    });
-    break;
-  }
-  entries_.push_back({triangle, box});
-}
+TriangleIndex::TriangleIndex(const Setup& setup)
+    : bins_(setup, ProjectedVertices(setup), kMarginSteps), tiles_(bins_.tiles().pixelCount()) {}
 
 std::vector<std::uint32_t> TriangleIndex::near(PixelXy pixel) const {
+  constexpr Size kCells{kCellsPerSide, kCellsPerSide};
+  const std::size_t tile = indexOf(pixel >> kTileShift, bins_.tiles());
+  Cells& cells = tiles_[tile];
+  std::call_once(cells.filed, [&] {
+    cells.small.resize(kCells.pixelCount());
+    bins_.forEachIn(tile, [&](const Bins::Entry& entry) {
+      const PixelBox touched{entry.box().min >> kCellShift, entry.box().max >> kCellShift};
+      if (touched.max.x - touched.min.x > 1 || touched.max.y - touched.min.y > 1) {
+        cells.large.push_back(entry);
+      } else {
+        touched.forEach(
+            [&](glm::ivec2 cell) { cells.small[indexOf(cell, kCells)].push_back(entry); });
+      }
+    });
+  });
+
+  const PixelXy local = pixel & (kTileSidePx - 1);
   std::vector<std::uint32_t> triangles;
-  for (const Grid& grid : grids_) {
-    for (const std::uint32_t entry : grid.cells[indexOf(pixel >> grid.cellShift, grid.size)]) {
-      if (entries_[entry].box.contains(pixel)) triangles.push_back(entries_[entry].triangle);
+  for (const auto* entries : {&cells.small[indexOf(local >> kCellShift, kCells)], &cells.large}) {
+    for (const Bins::Entry& entry : *entries) {
+      if (entry.box().contains(local)) triangles.push_back(entry.triangle);
     }
   }
   std::ranges::sort(triangles);

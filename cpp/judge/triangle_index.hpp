@@ -1,39 +1,37 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <vector>
 
-#include "raster/setup.hpp"
+#include "raster/bins.hpp"
 
 namespace rp {
 
-// Finds the triangles that could cover a pixel, even with their vertices a step or two away.
-// Each is filed in the finest of a stack of grids in which it touches at most 2 x 2 cells, so
-// memory does not grow with a triangle's size.
+// Finds the triangles that could cover a pixel, even with their vertices a step or two away. Any
+// number of threads may ask at once.
 class TriangleIndex {
  public:
-  struct Entry {
-    std::uint32_t triangle;
-    PixelBox box;
-  };
+  static constexpr int kMarginSteps = 2;
 
   explicit TriangleIndex(const Setup& setup);
 
   // In draw order.
   std::vector<std::uint32_t> near(PixelXy pixel) const;
-  const std::vector<Entry>& entries() const { return entries_; }
 
  private:
-  struct Grid {
-    int cellShift;
-    Size size;
-    std::vector<std::vector<std::uint32_t>> cells;  // of indices into entries_
+  static constexpr int kCellShift = 3;
+  static constexpr int kCellsPerSide = kTileSidePx >> kCellShift;
+
+  // A tile's triangles, filed again by cell when it is first asked about.
+  struct Cells {
+    std::once_flag filed;
+    std::vector<std::vector<Bins::Entry>> small;  // those that touch at most 2 x 2 cells
+    std::vector<Bins::Entry> large;
   };
 
-  void add(std::uint32_t triangle, const PixelBox& box);
-
-  std::vector<Entry> entries_;
-  std::vector<Grid> grids_;
+  Bins bins_;
+  mutable std::vector<Cells> tiles_;
 };
 
 }  // namespace rp

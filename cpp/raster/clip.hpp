@@ -43,6 +43,8 @@ class ClipVolume {
 
   // One bit for each plane that the point is outside of.
   std::uint8_t outcode(const glm::vec4& clip) const;
+  // 1, or more with a guard band.
+  float viewportsAcross() const { return planes_.back().wFactor; }
   Polygon clip(const ClipTriangle& triangle) const;
 
  private:

@@ -9,17 +9,17 @@ namespace {
 // From here on a float32 coordinate is coarser than any device's grid.
 constexpr double kFarOffScreenPx = 1 << 20;
 
-Plane rounded(const Linear& linear) {
-  const glm::vec3 value(linear);
-  return {value.x, value.y, value.z};
-}
-
 }  // namespace
+
+ScreenCorner screenCorner(const VertexStage& stage, const glm::vec4& clip) {
+  const bool snapped = stage.profile().planes == PlaneSource::Snapped;
+  return {snapped ? stage.snappedPx(clip) : stage.unsnappedPx(clip), stage.toDepth(clip), clip.w};
+}
 
 PlaneCorner planeCorner(const VertexStage& stage, const glm::vec4& clip,
                         const glm::dvec3& weights) {
   const bool snapped = stage.profile().planes == PlaneSource::Snapped;
-  const glm::dvec2 px = snapped ? stage.snappedPx(clip) : stage.unsnappedPx(clip);
+  const glm::dvec2 px = screenCorner(stage, clip).px;
   const double w = clip.w;
   if (std::abs(px.x) < kFarOffScreenPx && std::abs(px.y) < kFarOffScreenPx) {
     return {glm::dvec3(px * w, w), stage.toDepth(clip) * w, weights, snapped};
@@ -60,7 +60,9 @@ std::optional<Planes> Planes::make(const PlaneCorners& corners, PixelXy origin,
     for (int j = 0; j < 3; ++j) weights[j] += (*overW)[i] * (scale * corners[i].weights[j]);
   }
   return Planes{
-      origin, rounded(depth), {rounded(weights[0]), rounded(weights[1]), rounded(weights[2])}};
+      origin,
+      Plane::rounded(depth),
+      {Plane::rounded(weights[0]), Plane::rounded(weights[1]), Plane::rounded(weights[2])}};
 }
 
 }  // namespace rp

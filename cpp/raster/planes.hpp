@@ -34,6 +34,11 @@ struct Plane {
   float perY = 0;
   float atOrigin = 0;
 
+  static Plane rounded(const Linear& linear) {
+    const glm::vec3 value(linear);
+    return {value.x, value.y, value.z};
+  }
+
   template <class Number>
   Number at(Number pixelsRight, float pixelsDown) const {
     return (atOrigin + perY * pixelsDown) + perX * pixelsRight;
@@ -52,6 +57,59 @@ struct Planes {
     const glm::vec2 offset(pixel - origin);
     return depth.at(offset.x, offset.y);
   }
+};
+
+// A vertex inside the clip volume, where it has a place on the screen.
+struct ScreenCorner {
+  glm::dvec2 px;  // from the top left; snapped if the planes are
+  float depth;
+  float w;
+};
+
+ScreenCorner screenCorner(const VertexStage& stage, const glm::vec4& clip);
+
+// The planes of a triangle that needs no clipping. They are those of Planes::make, but for float64
+// rounding, at a fraction of its cost.
+class ScreenTriangle {
+ public:
+  ScreenTriangle(const std::array<ScreenCorner, 3>& corners, PixelXy origin)
+      : corners_(corners), origin_(origin) {
+    const glm::dvec2 u = corners[1].px - corners[0].px;
+    const glm::dvec2 v = corners[2].px - corners[0].px;
+    const glm::dvec2 sample = glm::dvec2(origin) + 0.5 - corners[0].px;
+    doubledArea_ = u.x * v.y - u.y * v.x;
+    const double scale = 1 / doubledArea_;
+    second_ = Linear(v.y, -v.x, sample.x * v.y - sample.y * v.x) * scale;
+    third_ = Linear(-u.y, u.x, sample.y * u.x - sample.x * u.y) * scale;
+  }
+
+  // The rest is of no use without it.
+  bool hasArea() const { return doubledArea_ != 0; }
+  PixelXy origin() const { return origin_; }
+
+  Plane depth() const {
+    const double first = corners_[0].depth;
+    Linear depth = second_ * (corners_[1].depth - first) + third_ * (corners_[2].depth - first);
+    depth.z += first;
+    return Plane::rounded(depth);
+  }
+
+  Planes planes(Interpolation interpolation) const {
+    const auto weight = [&](const Linear& barycentric, int corner) {
+      return Plane::rounded(
+          barycentric * (interpolation == Interpolation::Affine ? 1.0 : 1.0 / corners_[corner].w));
+    };
+    return {origin_,
+            depth(),
+            {weight(Linear(0, 0, 1) - second_ - third_, 0), weight(second_, 1), weight(third_, 2)}};
+  }
+
+ private:
+  std::array<ScreenCorner, 3> corners_;
+  PixelXy origin_;
+  double doubledArea_;
+  Linear second_;  // the barycentric coordinates of those two corners
+  Linear third_;
 };
 
 // A sample can lie just outside the corners that its planes come from, and so get a depth outside

@@ -30,19 +30,14 @@ TriangleSetup Setup::operator()(std::uint32_t triangle) const {
   }
   setup.box = samplesBetween(setup.low, setup.high, gridBits(profile()), frame_->size);
 
-  setup.planes = Planes::make(planeCorners(setup.corners), setup.box.min, frame_->interpolation);
-  return setup;
-}
-
-std::vector<ProjectedVertex> Setup::projectVertices() const {
-  std::vector<ProjectedVertex> projected;
-  projected.reserve(frame_->vertices.size());
-  for (std::uint32_t vertex = 0; vertex < frame_->vertices.size(); ++vertex) {
-    const glm::vec4 clip = stage_.toClip(vertex);
-    const std::uint8_t outcode = volume_.outcode(clip);
-    projected.push_back({clip, outcode == 0 ? stage_.toGrid(clip) : GridPoint(), outcode});
+  if (setup.polygon.clipped) {
+    setup.planes = Planes::make(planeCorners(setup.corners), setup.box.min, frame_->interpolation);
+    return setup;
   }
-  return projected;
+  const auto corner = [&](int i) { return screenCorner(stage_, setup.corners[i].clip); };
+  const ScreenTriangle screen({corner(0), corner(1), corner(2)}, setup.box.min);
+  if (screen.hasArea()) setup.planes = screen.planes(frame_->interpolation);
+  return setup;
 }
 
 PlaneCorners Setup::planeCorners(const ClipTriangle& corners) const {

@@ -29,12 +29,6 @@ struct TriangleSetup {
   }
 };
 
-struct ProjectedVertex {
-  glm::vec4 clip;
-  GridPoint grid;  // only when the outcode is 0
-  std::uint8_t outcode;
-};
-
 // The stages before rasterization, for one frame on one device. Cheap to make. It refers to the
 // frame and the landings, which must outlive it.
 class Setup {
@@ -44,8 +38,6 @@ class Setup {
 
   TriangleSetup operator()(std::uint32_t triangle) const;
 
-  // Every vertex of the frame once, for passes over all triangles.
-  std::vector<ProjectedVertex> projectVertices() const;
   PlaneCorners planeCorners(const ClipTriangle& corners) const;
   bool covers(const TriangleSetup& setup, PixelXy pixel) const;
 

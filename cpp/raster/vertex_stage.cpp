@@ -4,16 +4,14 @@
 #include <cmath>
 #include <glm/common.hpp>
 
-#include "base/hash.hpp"
-
 namespace rp {
 namespace {
 
 // Far beyond the guard band. With 12 subpixel bits an edge function stays below 2^58.
 constexpr double kGridLimitPx = 32768;
-// Terms this many times w have lost six bits to the distance from the origin. A renderer that loses
-// more has to compose its matrices in float64.
-constexpr double kLargestStagedTerms = 64;
+// Matrices applied in turn are allowed for while their terms stay within this many times w. More
+// would also widen the depth ties of a renderer that composes them in float64, as it should.
+constexpr double kLargestStagedTerms = 4;
 
 glm::dvec4 termsOf(const glm::dmat4& matrix, const glm::dvec3& position) {
   glm::dvec4 terms = glm::abs(matrix[3]);
@@ -29,7 +27,7 @@ VertexKey::VertexKey(const glm::vec4& clip) {
 }
 
 std::size_t VertexKey::Hash::operator()(const VertexKey& key) const {
-  return static_cast<std::size_t>(fnv1a(std::as_bytes(std::span(key.bits))));
+  return (key.bits[0] * 0x9e3779b1U) ^ std::rotl(key.bits[1] * 0x85ebca6bU, 15) ^ key.bits[2];
 }
 
 VertexStage::VertexStage(const Frame& frame, const DeviceProfile& profile, const Landings* landings)
@@ -116,11 +114,6 @@ double VertexStage::snapToSteps(double windowPx) const {
   return std::floor(steps);
 }
 
-glm::dvec2 VertexStage::upright(glm::dvec2 windowPx) const {
-  if (profile_.api == Api::WebGl2) windowPx.y = size_.height - windowPx.y;
-  return windowPx;
-}
-
 glm::dvec2 VertexStage::unsnappedPx(const glm::vec4& clip) const {
   return upright(toWindow(clip));
 }
@@ -128,7 +121,7 @@ glm::dvec2 VertexStage::unsnappedPx(const glm::vec4& clip) const {
 glm::dvec2 VertexStage::snappedPx(const glm::vec4& clip) const {
   const glm::vec2 window = toWindow(clip);
   glm::dvec2 steps(snapToSteps(window.x), snapToSteps(window.y));
-  if (landings_ != nullptr) {
+  if (hasLandings()) {
     if (const auto moved = landings_->find(VertexKey(clip)); moved != landings_->end()) {
       steps += glm::dvec2(moved->second);
     }

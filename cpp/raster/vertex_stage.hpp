@@ -65,13 +65,18 @@ class VertexStage {
   // Only for vertices inside the clip volume.
   GridPoint toGrid(const glm::vec4& clip) const;
 
+  glm::dvec2 upright(glm::dvec2 windowPx) const {
+    return {windowPx.x, profile_.api == Api::WebGl2 ? size_.height - windowPx.y : windowPx.y};
+  }
+
+  // Null when the frame's own matrix applies.
+  const Transform* transformOf(std::uint32_t vertex) const;
+  bool hasLandings() const { return landings_ != nullptr && !landings_->empty(); }
+  bool hasLanded(const glm::vec4& clip) const { return landings_->contains(VertexKey(clip)); }
   const DeviceProfile& profile() const { return profile_; }
   Size size() const { return size_; }
 
  private:
-  glm::dvec2 upright(glm::dvec2 windowPx) const;
-  const Transform* transformOf(std::uint32_t vertex) const;
-
   const Frame* frame_;
   Size size_;
   DeviceProfile profile_;

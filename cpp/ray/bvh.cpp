@@ -2,16 +2,12 @@
 
 #include <glm/common.hpp>
 #include <limits>
-#include <numeric>
 
 #include "ray/watertight.hpp"
 
 namespace rp {
 namespace {
 
-constexpr std::uint32_t kLeafTriangles = 4;
-constexpr int kBins = 12;
-constexpr int kMaxDepth = 62;  // bounds the traversal stack
 constexpr double kMiss = std::numeric_limits<double>::infinity();
 
 std::optional<Hit> found(const Hit& hit) {
@@ -48,103 +44,17 @@ class SlabRay {
 
 }  // namespace
 
-Bvh::Box::Box() : low(std::numeric_limits<float>::max()), high(-low) {}
-
-void Bvh::Box::include(const glm::vec3& from, const glm::vec3& to) {
-  low = glm::min(low, from);
-  high = glm::max(high, to);
-}
-
-double Bvh::Box::halfArea() const {
-  const glm::dvec3 side = glm::max(glm::dvec3(high) - glm::dvec3(low), 0.0);
-  return side.x * side.y + side.y * side.z + side.z * side.x;
-}
-
-Bvh::Bvh(const Frame& frame) : frame_(&frame), order_(frame.triangleCount()) {
-  if (order_.empty()) return;
-  std::iota(order_.begin(), order_.end(), 0);
-  std::vector<Box> boxes(order_.size());
-  for (const std::uint32_t triangle : order_) {
-    for (int i = 0; i < 3; ++i) {
-      const glm::vec3& position = frame.corner(triangle, i).position;
-      boxes[triangle].include(position, position);
-    }
-  }
-
-  nodes_.push_back({.count = frame.triangleCount()});
-  std::vector<std::pair<std::uint32_t, int>> unsplit = {{0, 0}};
-  while (!unsplit.empty()) {
-    const auto [index, depth] = unsplit.back();
-    unsplit.pop_back();
-    Node node = nodes_[index];
-    const std::span triangles = std::span(order_).subspan(node.first, node.count);
-    for (const std::uint32_t t : triangles) node.box.include(boxes[t].low, boxes[t].high);
-
-    if (node.count > kLeafTriangles && depth < kMaxDepth) {
-      const std::uint32_t left = partition(triangles, boxes);
-      const auto child = static_cast<std::uint32_t>(nodes_.size());
-      nodes_.push_back({.first = node.first, .count = left});
-      nodes_.push_back({.first = node.first + left, .count = node.count - left});
-      unsplit.insert(unsplit.end(), {{child, depth + 1}, {child + 1, depth + 1}});
-      node.first = child;
-      node.count = 0;
-    }
-    nodes_[index] = node;
-  }
-}
-
-// Reorders the triangles into two sides that are not empty, and returns the size of the first.
-std::uint32_t Bvh::partition(std::span<std::uint32_t> triangles, const std::vector<Box>& boxes) {
-  const auto count = static_cast<std::uint32_t>(triangles.size());
-  const auto centre = [&](std::uint32_t t) { return (boxes[t].low + boxes[t].high) * 0.5F; };
-
-  // Bin the centres along the axis on which they spread most.
-  Box centres;
-  for (const std::uint32_t t : triangles) centres.include(centre(t), centre(t));
-  const glm::vec3 spread = centres.high - centres.low;
-  const int axis = spread.x > spread.y && spread.x > spread.z ? 0 : (spread.y > spread.z ? 1 : 2);
-  if (!(spread[axis] > 0)) return count / 2;
-  const auto binOf = [&](std::uint32_t t) {
-    const float along = (centre(t)[axis] - centres.low[axis]) / spread[axis];
-    return std::min(kBins - 1, static_cast<int>(along * kBins));
-  };
-  std::array<Node, kBins> bins;
-  for (const std::uint32_t t : triangles) {
-    Node& bin = bins[binOf(t)];
-    bin.box.include(boxes[t].low, boxes[t].high);
-    ++bin.count;
-  }
-
-  // Cost each split between bins as area times triangles, sweeping from both ends.
-  std::array<double, kBins - 1> costs{};
-  Node left;
-  Node right;
-  const auto grow = [](Node& side, const Node& bin) {
-    side.box.include(bin.box.low, bin.box.high);
-    side.count += bin.count;
-    return side.box.halfArea() * side.count;
-  };
-  for (int i = 0; i < kBins - 1; ++i) {
-    costs[i] += grow(left, bins[i]);
-    costs[kBins - 2 - i] += grow(right, bins[kBins - 1 - i]);
-  }
-  const auto lastLeftBin = std::ranges::min_element(costs) - costs.begin();
-  const auto rightSide =
-      std::ranges::partition(triangles, [&](std::uint32_t t) { return binOf(t) <= lastLeftBin; });
-  return count - static_cast<std::uint32_t>(rightSide.size());
-}
-
 std::optional<Hit> Bvh::nearest(const Ray& ray, Facing facing) const {
   if (nodes_.empty()) return std::nullopt;
   const WatertightRay watertight(ray);
-  const SlabRay slabs(ray, nodes_[0].box.low, nodes_[0].box.high);
+  const SlabRay slabs(ray, nodes_[0].low, nodes_[0].high);
 
   struct Visit {
     std::uint32_t node;
     double entry;
   };
   const auto visit = [&](std::uint32_t node) {
-    return Visit{node, slabs.entry(nodes_[node].box.low, nodes_[node].box.high)};
+    return Visit{node, slabs.entry(nodes_[node].low, nodes_[node].high)};
   };
   std::array<Visit, kMaxDepth + 2> stack;
   int waiting = 0;

@@ -33,6 +33,16 @@ enum class Facing : std::uint8_t {
 // It refers to the frame, which must outlive it.
 class Bvh {
  public:
+  static constexpr int kMaxDepth = 62;  // bounds a traversal's stack
+
+  // With a count it is a leaf. Otherwise its children are the nodes `first` and `first + 1`.
+  struct Node {
+    glm::vec3 low;
+    std::uint32_t first;
+    glm::vec3 high;
+    std::uint32_t count;
+  };
+
   explicit Bvh(const Frame& frame);
 
   // Of hits at the same distance, the first triangle drawn wins.
@@ -40,25 +50,14 @@ class Bvh {
   // The same answer from testing every triangle: the hierarchy's test oracle.
   std::optional<Hit> nearestOfAll(const Ray& ray, Facing facing) const;
 
+  const Frame& frame() const { return *frame_; }
+  // The root comes first. There is none without triangles.
+  std::span<const Node> nodes() const { return nodes_; }
+  std::span<const std::uint32_t> trianglesOf(const Node& leaf) const {
+    return std::span(order_).subspan(leaf.first, leaf.count);
+  }
+
  private:
-  struct Box {
-    glm::vec3 low;
-    glm::vec3 high;
-
-    Box();  // empty
-    void include(const glm::vec3& from, const glm::vec3& to);
-    double halfArea() const;
-  };
-
-  // A leaf holds order_[first, first + count). Otherwise the children are `first` and `first + 1`.
-  struct Node {
-    Box box;
-    std::uint32_t first = 0;
-    std::uint32_t count = 0;
-  };
-
-  static std::uint32_t partition(std::span<std::uint32_t> triangles, const std::vector<Box>& boxes);
-
   const Frame* frame_;
   std::vector<Node> nodes_;
   std::vector<std::uint32_t> order_;

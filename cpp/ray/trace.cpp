@@ -4,6 +4,7 @@
 #include <glm/matrix.hpp>
 
 #include "frame/lighting.hpp"
+#include "ray/packet.hpp"
 
 namespace rp {
 namespace {
@@ -56,21 +57,27 @@ Ray RayCamera::through(PixelXy pixel) const {
   const glm::dvec4 near = worldFromClip_ * glm::dvec4(x, y, 0, 1);
   glm::dvec4 far = worldFromClip_ * glm::dvec4(x, y, 1, 1);
   // Rounding to float32 can push a very distant far plane to infinity or past it.
-  far.w = std::max(far.w, near.w * 1e-12);
+  const double leastW = near.w * 1e-12;
+  if (far.w < leastW)
+    far = {glm::mix(glm::dvec3(near), glm::dvec3(far), (near.w - leastW) / (near.w - far.w)),
+           leastW};
   const glm::dvec3 origin = glm::dvec3(near) / near.w;
   return {origin, glm::dvec3(far) / far.w - origin};
 }
 
 Render trace(const Frame& frame, Api api, Shadows shadows) {
   const Bvh bvh(frame);
-  const RayCamera camera(frame);
-  Render render(frame.size);
-  for (std::size_t index = 0; index < frame.size.pixelCount(); ++index) {
-    const auto hit = bvh.nearest(camera.through(pixelAt(index, frame.size)), camera.facing());
-    if (!hit) continue;
-    render.owners[index] = hit->triangle;
-    render.image.set(index, shade(frame, api, shadows == Shadows::On ? &bvh : nullptr, *hit));
-  }
+  Render render = Render::uninitialized(frame.size);
+  castPrimaryRays(bvh, [&](PixelXy first, std::span<const Hit> hits) {
+    std::size_t index = indexOf(first, frame.size);
+    for (const Hit& hit : hits) {
+      render.owners[index] = hit.triangle;
+      render.image.set(index++,
+                       hit.triangle == kNoTriangle
+                           ? Pixel{}
+                           : shade(frame, api, shadows == Shadows::On ? &bvh : nullptr, hit));
+    }
+  });
   return render;
 }
 

@@ -51,6 +51,12 @@ Frame Scene::freeze(int tick) const {
     frame.lights.push_back(
         {glm::vec3(light.position - origin), static_cast<float>(light.intensity)});
   }
+  std::size_t vertices = 0;
+  for (const SceneObject& object : objects) {
+    for (const Part& part : object.parts) vertices += part.mesh.positions.size();
+  }
+  frame.vertices.reserve(vertices);
+  frame.triangles.reserve(triangleCount());
   for (const SceneObject& object : objects) {
     const glm::dvec3 offset = object.motion ? object.motion->offsetAt(tick) : glm::dvec3();
     std::uint32_t id = object.firstId;

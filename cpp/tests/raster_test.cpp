@@ -1,4 +1,5 @@
 #include "base/hash.hpp"
+#include "base/parallel.hpp"
 #include "experiments/experiments.hpp"
 #include "raster/rasterize.hpp"
 #include "ray/trace.hpp"
@@ -13,15 +14,26 @@ Render draw(const Frame& frame, const DeviceProfile& profile = {}) {
 
 TEST(Rasterizer, TiledGivesTheScalarBitsUnderAnyProfile) {
   Random random(1);
-  const std::array scenes = {builtIn("random-triangles"), builtIn("near-plane"), builtIn("slivers"),
-                             builtIn("shared-edges"), builtIn("fault-gallery")};
-  for (int round = 0; round < 30; ++round) {
+  const std::array scenes = {builtIn("random-triangles"), builtIn("near-plane"),
+                             builtIn("slivers"),          builtIn("coplanar"),
+                             builtIn("shared-edges"),     builtIn("fault-gallery"),
+                             overlappingSpheres()};
+  for (int round = 0; round < rounds(56); ++round) {
     Scene scene = scenes[round % scenes.size()];
-    scene.size = {1 + random.below(140), 1 + random.below(100)};
+    scene.size =
+        round % 8 == 0 ? Size{3000, 3} : Size{1 + random.below(200), 1 + random.below(100)};
     Frame frame = scene.freeze(0);
-    frame.depthCompare = static_cast<DepthCompare>(random.below(3));
+    frame.depthCompare = static_cast<DepthCompare>(random.below(5) % 3);
     frame.interpolation = static_cast<Interpolation>(random.below(2));
-    const rp::Setup setup(frame, randomProfile(random, 0));
+    DeviceProfile profile = randomProfile(random, 0);
+    profile.fillRule = static_cast<FillRule>(random.below(6));
+    Landings landings;
+    const rp::Setup setup(frame, profile, &landings);
+    for (std::uint32_t vertex = 0; round % 3 == 0 && vertex < frame.vertices.size(); vertex += 5) {
+      landings[VertexKey(setup.stage().toClip(vertex))] = {random.below(3) - 1,
+                                                           random.below(3) - 1};
+    }
+    setThreadCount(1 + round % 4);
     const Render fast = rasterize(setup);
     const Render plain = rasterizeScalar(setup);
     ASSERT_EQ(fast.owners, plain.owners) << "round " << round;

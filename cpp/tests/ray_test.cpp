@@ -1,6 +1,7 @@
 #include <glm/common.hpp>
 
-#include "ray/trace.hpp"
+#include "base/parallel.hpp"
+#include "ray/packet.hpp"
 #include "tests/support.hpp"
 
 namespace rp::test {
@@ -41,6 +42,33 @@ TEST(Bvh, NoRayAimedAtAnEdgeOrVertexLeavesAClosedMesh) {
               bvh.nearest({origin, 2.0 * (glm::mix(from, to, along) - origin)}, Facing::Ignored));
         }
       }
+    }
+  }
+}
+
+TEST(Packets, FindWhatSingleRaysFind) {
+  Random random(3);
+  const std::array scenes = {builtIn("random-triangles"), builtIn("near-plane"),
+                             builtIn("coplanar"),         builtIn("shared-edges"),
+                             builtIn("two-boxes"),        overlappingSpheres()};
+  for (int round = 0; round < rounds(18); ++round) {
+    Scene scene = scenes[round % scenes.size()];
+    scene.size = {1 + random.below(70), 1 + random.below(50)};
+    if (round % 3 == 1) scene.camera.eye = random.point(-1, 1);
+    if (round % 4 == 2) scene.camera.far = 1e12;
+    const Frame frame = scene.freeze(0);
+    const Bvh bvh(frame);
+    const RayCamera camera(frame);
+    std::vector<Hit> hits(frame.size.pixelCount(), Hit{.t = -1});
+    setThreadCount(1 + round % 3);
+    castPrimaryRays(bvh, [&](PixelXy first, std::span<const Hit> row) {
+      std::ranges::copy(row, &hits[indexOf(first, frame.size)]);
+    });
+    for (std::size_t i = 0; i < hits.size(); ++i) {
+      const Hit single =
+          bvh.nearest(camera.through(pixelAt(i, frame.size)), camera.facing()).value_or(Hit{});
+      ASSERT_EQ(std::pair(hits[i].triangle, hits[i].t), std::pair(single.triangle, single.t))
+          << "round " << round << ", pixel " << i;
     }
   }
 }

@@ -32,6 +32,18 @@ inline Scene builtIn(const std::string& name, std::optional<Size> size = std::nu
       {}, size);
 }
 
+// Enough small triangles for several threads, most of them hidden.
+inline Scene overlappingSpheres() {
+  std::string objects;
+  for (int i = 0; i < 6; ++i) {
+    objects += R"({"shape": {"type": "sphere", "radius": 1, "segments": [40, 24]}, "position": [)" +
+               std::to_string(0.3 * i) + ", " + std::to_string(i % 2) + ", " +
+               std::to_string(0.7 * (i % 3)) + "]},";
+  }
+  objects.pop_back();
+  return readScene(R"({"formatVersion": 1, "size": [160, 120], "objects": [)" + objects + "]}");
+}
+
 inline Subject subjectOf(Scene scene, const DeviceProfile& profile = {}, int tick = 0) {
   auto prediction = std::make_shared<const Prediction>(scene.freeze(tick), profile);
   return {std::make_shared<const Scene>(std::move(scene)), tick, prediction};

@@ -5,6 +5,18 @@
 #include "ray/trace.hpp"
 
 namespace rp {
+namespace {
+
+// Ties along the line where two surfaces meet are a far smaller share of the foreground than this.
+constexpr double kManyTies = 0.01;
+
+std::string pixels(std::size_t count) {
+  std::string digits = std::to_string(count);
+  for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, ",");
+  return digits + (count == 1 ? " pixel is" : " pixels are");
+}
+
+}  // namespace
 
 Verification::Verification(Subject subject) : subject_(std::move(subject)) {
   if (subject_.capture) {
@@ -47,8 +59,8 @@ void Verification::judge(Image device, std::optional<std::vector<Finding>> findi
   if (subject_.scene) {
     found.interior = judgeInterior(predicted, found.device, boundaryMask(prediction.frame()),
                                    tolerances().interior);
-    found.declared = judgeDeclared(toDisplay(predicted), toDisplay(found.device),
-                                   tolerances().declared.value_or(DisplayLimits{}));
+    found.declared =
+        judgeDeclared(predicted, found.device, tolerances().declared.value_or(DisplayLimits{}));
     if (found.exact.nonFinite > 0) found.declared.verdict = Verdict::Fail;
     found.ideal = trace(prediction.frame(), prediction.profile().api, Shadows::Off);
     found.idealCauses = idealCauses(prediction, *found.ideal, found.device, found.exact.causes);
@@ -72,9 +84,6 @@ Outcome Verification::outcome() const {
             "depth, or colors for the draws."};
   }
 
-  const auto pixels = [](std::size_t count) {
-    return count == 1 ? std::string("1 pixel is") : std::to_string(count) + " pixels are";
-  };
   const ExactGate& exact = judgement_->exact;
   if (exact.nonFinite > 0) return {Verdict::Fail, pixels(exact.nonFinite) + " not finite."};
   if (judgement_->device.foregroundCount() == 0) return {Verdict::Fail, "The device drew nothing."};
@@ -101,7 +110,15 @@ Outcome Verification::outcome() const {
   if (std::ranges::none_of(controls_, &Control::applicable)) {
     return {Verdict::Error, "No control can show in this scene, so a pass would prove nothing."};
   }
-  return {Verdict::Pass, "Every pixel matches the prediction or has a demonstrated cause."};
+  std::string reason = "Every pixel matches the prediction or has a demonstrated cause.";
+  const std::size_t ties = std::ranges::count(exact.causes, Cause::DepthTie);
+  if (static_cast<double>(ties) >
+      kManyTies * static_cast<double>(judgement_->device.foregroundCount())) {
+    reason += " But " + pixels(ties) +
+              " passed as depth ties, where a wrong order or a missing surface would not "
+              "show. Unless those surfaces are meant to coincide, move the near plane out.";
+  }
+  return {Verdict::Pass, reason};
 }
 
 }  // namespace rp

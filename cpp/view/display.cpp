@@ -9,20 +9,26 @@ double leastLinearOf(int level) {
   return toneMapped / (1 - toneMapped);
 }
 
-Rgba8 toDisplay(const glm::vec3& linear) {
-  static const std::array<float, 256> kThresholds = [] {
-    std::array<float, 256> thresholds{};
-    for (int level = 1; level < 256; ++level)
-      thresholds[level] = static_cast<float>(leastLinearOf(level));
-    return thresholds;
-  }();
-  Rgba8 color = kBlack;
-  for (int channel = 0; channel < 3; ++channel) {
-    int level = 0;
-    for (int step = 128; step > 0; step /= 2)
-      level += linear[channel] >= kThresholds[level + step] ? step : 0;
-    color[channel] = static_cast<std::uint8_t>(level);
+DisplayLevels::DisplayLevels() {
+  static_assert(bucketOf(kBrightest) + 1 == std::tuple_size_v<decltype(levelAtBucket_)>);
+  for (int level = 1; level < 256; ++level) {
+    leastOfLevel_[level] = static_cast<float>(leastLinearOf(level));
+    std::fill(levelAtBucket_.begin() + bucketOf(leastOfLevel_[level]) + 1, levelAtBucket_.end(),
+              level);
   }
+  leastOfLevel_.back() = 2 * kBrightest;
+}
+
+const DisplayLevels& DisplayLevels::instance() {
+  static const DisplayLevels levels;
+  return levels;
+}
+
+Rgba8 toDisplay(const glm::vec3& linear) {
+  const DisplayLevels& levelOf = DisplayLevels::instance();
+  Rgba8 color = kBlack;
+  for (int channel = 0; channel < 3; ++channel)
+    color[channel] = static_cast<std::uint8_t>(levelOf(linear[channel]));
   return color;
 }
 

@@ -16,19 +16,19 @@ namespace rp::wasm {
 
 using emscripten::val;
 
-template <class Scalar, class Element>
-val typedArray(const std::vector<Element>& values) {
+template <class Scalar, class Element, class Allocator>
+val typedArray(const std::vector<Element, Allocator>& values) {
   const auto* first = reinterpret_cast<const Scalar*>(values.data());
   return val(emscripten::typed_memory_view(values.size() * sizeof(Element) / sizeof(Scalar), first))
       .call<val>("slice");
 }
 
 // Empty for `undefined`.
-template <class Element, class Scalar = Element>
-std::vector<Element> vectorFrom(const val& array) {
+template <class Element, class Scalar = Element, class Vector = std::vector<Element>>
+Vector vectorFrom(const val& array) {
   if (array.isUndefined()) return {};
   const auto scalars = array["length"].as<std::size_t>();
-  std::vector<Element> values(scalars / (sizeof(Element) / sizeof(Scalar)));
+  Vector values(scalars / (sizeof(Element) / sizeof(Scalar)));
   if (values.size() * (sizeof(Element) / sizeof(Scalar)) != scalars)
     throw InputError("an array ends in the middle of an element");
   val(emscripten::typed_memory_view(scalars, reinterpret_cast<Scalar*>(values.data())))
@@ -68,8 +68,8 @@ inline Image imageFrom(const val& object) {
   Image image;
   image.size = sizeFrom(object);
   checkSize(image.size);
-  image.colorAndId = vectorFrom<glm::vec4, float>(object["color"]);
-  image.positionAndDepth = vectorFrom<glm::vec4, float>(object["position"]);
+  image.colorAndId = vectorFrom<glm::vec4, float, Buffer<glm::vec4>>(object["color"]);
+  image.positionAndDepth = vectorFrom<glm::vec4, float, Buffer<glm::vec4>>(object["position"]);
   if (image.colorAndId.size() != image.size.pixelCount() ||
       image.positionAndDepth.size() != image.size.pixelCount()) {
     throw InputError("a buffer does not hold width x height pixels");

@@ -3,14 +3,16 @@
 // Their golden image of each scene is its correct frame on SwiftShader's WebGPU. They get the 8-bit
 // sRGB image alone. rasterproof gets the geometry, and no golden image.
 
+import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { encode } from 'fast-png';
-import { compare } from 'odiff-bin';
 import pixelmatch from 'pixelmatch';
 import { check } from '../../dist/lib/index.js';
 import { APIS_OF, framesOn } from '../foreign/frames.js';
+import { ROOT } from '../host.js';
 
 const THRESHOLDS = [0, 0.005, 0.01, 0.02, 0.035, 0.05, 0.1, 0.2, 0.3];
 
@@ -81,7 +83,18 @@ function pixelmatchScores(frames, pairs) {
   ];
 }
 
-async function odiffScore(frames, pairs, antialiasing) {
+/** It is a native program that only this benchmark needs, so it is not one of the dependencies. */
+function installOdiff() {
+  const prefix = `${ROOT}build/odiff/`;
+  execFileSync(
+    'npm',
+    ['install', '--prefix', prefix, '--no-audit', '--ignore-scripts', 'odiff-bin@4.5.0'],
+    { stdio: ['ignore', 2, 2] },
+  );
+  return createRequire(prefix)('odiff-bin');
+}
+
+async function odiffScore({ compare }, frames, pairs, antialiasing) {
   const folder = mkdtempSync(join(tmpdir(), 'rasterproof-'));
   const files = ['actual.png', 'golden.png', 'diff.png'].map((name) => join(folder, name));
   const alarms = [];
@@ -101,6 +114,7 @@ async function odiffScore(frames, pairs, antialiasing) {
 }
 
 export async function faults() {
+  const odiff = installOdiff();
   const frames = [];
   for (const stack of Object.keys(APIS_OF)) frames.push(...(await framesOn(stack)));
   const pairs = frames.map(({ scene, capture }) =>
@@ -113,8 +127,8 @@ export async function faults() {
       await ours('rasterproof: ids, depth and 8-bit colour', frames, (frame) => frame),
       await ours('rasterproof: 8-bit colour alone', frames, ({ color }) => ({ color })),
       ...pixelmatchScores(frames, pairs),
-      await odiffScore(frames, pairs, false),
-      await odiffScore(frames, pairs, true),
+      await odiffScore(odiff, frames, pairs, false),
+      await odiffScore(odiff, frames, pairs, true),
     ],
   };
 }

@@ -5,9 +5,10 @@ import { parseArgs } from 'node:util';
 import { textTable } from '../../dist/node/internals.js';
 import { faults } from './faults.js';
 import { page } from './page.js';
+import { SPEED } from './speed.js';
 
 /** Each gives `rows`, which are timed against a peer, or `figures`, which are not. */
-const BENCHMARKS = { page, faults };
+const BENCHMARKS = { ...SPEED, page, faults };
 
 const { values, positionals } = parseArgs({
   options: { json: { type: 'boolean' } },

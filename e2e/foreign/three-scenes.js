@@ -62,6 +62,12 @@ function build() {
     Object.assign(new THREE.Mesh(new THREE.BoxGeometry(0.4, 0.4, 0.4), paint()), { name: 'child' }),
   );
   add(new THREE.Mesh(bowl(), new THREE.MeshBasicMaterial({ wireframe: true })), 'wires', 0, 1.4);
+  add(
+    new THREE.Mesh(bowl(), new THREE.MeshBasicMaterial({ depthFunc: THREE.NeverDepth })),
+    'never',
+    0,
+    0,
+  );
   scene.background = new THREE.Color('teal');
   scene.fog = new THREE.Fog('white', 1, 9);
 

@@ -1,6 +1,6 @@
 // The one door to the C++ core.
 
-import createModule, { type MainModule } from '../../build/wasm/rasterproof-core.js';
+import type { MainModule } from '../../build/wasm/rasterproof-core.js';
 import { InputError } from './errors.ts';
 
 export type * from '../../build/wasm/rasterproof-core.js';
@@ -14,14 +14,21 @@ export interface Handle {
 /** Has a handle deleted when the surrounding `withCore` ends. */
 export type Own = <T extends Handle>(handle: T | null) => T;
 
+let load = async (): Promise<Core> =>
+  (await import('../../build/wasm/rasterproof-core.js')).default();
 let loading: Promise<Core> | undefined;
+
+/** For another build of the core than the plain one, which has no threads and runs anywhere. */
+export function loadCoreWith(loader: () => Promise<Core>): void {
+  load = loader;
+}
 
 /**
  * Runs `work` with the core, and turns a C++ exception from it into an Error. Every call into the
  * core belongs inside one of these.
  */
 export async function withCore<T>(work: (core: Core, own: Own) => T | Promise<T>): Promise<T> {
-  loading ??= createModule();
+  loading ??= load();
   const core = await loading;
   const stack: number = core.stackSave();
   const owned: Handle[] = [];

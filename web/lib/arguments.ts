@@ -64,7 +64,11 @@ class Fields {
       types.some((type) => Object.prototype.toString.call(value) === `[object ${type}]`),
     );
     if (values && length !== undefined && values.length !== length) {
-      this.refuse(key, `must hold ${length} numbers, and has ${values.length}`);
+      const hint =
+        this.path === 'frame' && values.length > length
+          ? '; take out padding and other channels'
+          : '';
+      this.refuse(key, `must hold ${length} numbers, and has ${values.length}${hint}`);
     }
     return values;
   }

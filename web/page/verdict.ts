@@ -15,7 +15,7 @@ import {
   API_NAMES,
   adapterKind,
   adapterName,
-  count,
+  counted,
   handSetReference,
   profileLine,
 } from '../report/words.ts';
@@ -27,7 +27,7 @@ function whereItRan(run: JudgedRun): string {
   const applicable = run.controls.filter((control) => control.applicable);
   const rejected = applicable.filter((control) => control.rejected);
   return `${API_NAMES[run.api]} on ${adapterName(run.adapter)} (${adapterKind(run.adapter)}): ${profileLine(run.profile)}.
-    ${count(run.triangles)} triangles at ${run.width}×${run.height}, tick ${run.tick}; ${rejected.length} of ${applicable.length} controls rejected.`;
+    ${counted(run.triangles, 'triangle')} at ${run.width}×${run.height}, tick ${run.tick}; ${rejected.length} of ${applicable.length} controls rejected.`;
 }
 
 function fallbackNote(state: State): Content {

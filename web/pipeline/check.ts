@@ -33,7 +33,7 @@ export function runOf(name: string, capture: Capture, result: CheckResult): Judg
   const { images: _, formatVersion: __, ...rest } = result;
   const adapter = capture.profile?.adapter ?? {
     software: false,
-    description: 'an adapter that was not recorded',
+    description: 'an unrecorded adapter',
   };
   return { scene: name, tick: 0, adapter, ...rest, plantedFault: null };
 }

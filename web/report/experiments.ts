@@ -32,8 +32,11 @@ export function writeUps({
     {
       key: 'fill-rule',
       title: 'Fill rule',
-      summary:
-        'A sample exactly on a shared edge must go to one triangle. The inclusive rule draws it twice and the exclusive rule leaves a hole.',
+      summary: `A sample exactly on a shared edge must go to one triangle. The inclusive rule draws it twice and the exclusive rule leaves a hole.${
+        fillRule.rules.some(({ holes }) => holes > 0)
+          ? ''
+          : ' No sample of this frame lies on one; the scene shared-edges has many.'
+      }`,
       plot: barChart(
         'Pixels on shared edges drawn wrongly',
         fillRule.rules.flatMap(({ rule, doubleCovered, holes }): [string, number][] => [
@@ -112,8 +115,10 @@ export function writeUps({
       summary:
         'An all-integer pipeline (Q6 coordinates, Q16.16 depth, normals and lighting, 8-bit channels) against float32 with the same coverage. Half brightness is the control, and must fail.',
       plot: barChart(
-        'Mean absolute error, levels',
-        numberFormat.pairs.map((pair) => [pair.name, pair.mae]),
+        'Mean absolute error in levels, without the control',
+        numberFormat.pairs
+          .filter(({ name }) => !name.startsWith('half'))
+          .map((pair) => [pair.name, pair.mae]),
       ),
       rows: [['Integer image hash'], [numberFormat.integerImageHash]],
       pairs: numberFormat.pairs,
@@ -130,7 +135,7 @@ export const PAIR_HEADINGS = [
   'PSNR, dB',
   'Largest difference',
   'Coverage difference',
-  'Coverage, ‰',
+  '‰ of the canvas',
 ];
 
 export function pairCells(pair: Pair): (string | number)[] {

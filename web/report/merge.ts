@@ -41,6 +41,8 @@ export function parseReport(text: string): VerifyReport {
       (!isJudged(run) || Array.isArray(run.diagnosis));
     if (!whole) throw new InputError(`runs[${index}]: needs a scene, a verdict and a diagnosis`);
   });
+  if (report.verdict !== overallVerdict(report.runs))
+    throw new InputError('verdict: is not that of its runs');
   return report;
 }
 
@@ -61,7 +63,8 @@ function missingShards(reports: VerifyReport[]): MergedReport['runs'] {
     const { shard, runs } = report;
     if (!shard) continue;
     for (const device of runs.filter((run) => run.adapter).map((run) => deviceOf(report, run))) {
-      const key = `${shard.count} ${device}`;
+      // Machines of one pool may be a browser version apart.
+      const key = `${shard.count} ${report.stack} ${device.replace(/ \([^(]*$/, '')}`;
       const entry = seen.get(key) ?? { count: shard.count, indices: new Set(), device };
       seen.set(key, entry);
       entry.indices.add(shard.index);

@@ -58,7 +58,7 @@ export function gatesTable({ gates: { exact, interior, declared }, idealCauses }
       [
         name('exact', exact.decides),
         badge(exact.verdict),
-        `${count(exact.unexplained)} unexplained, ${count(exact.idMismatches)} id mismatches, largest colour error ${figure(exact.maxColorError)}`,
+        `${count(exact.unexplained)} unexplained, ${count(exact.idMismatches)} id mismatches, largest errors in what was judged: colour ${figure(exact.maxColorError)}, depth ${figure(exact.maxDepthError)}`,
       ],
       [
         name('interior', interior.decides),
@@ -135,7 +135,7 @@ export function competitorsTable({ triangles }: PixelReport): Content {
     'Competing triangles',
     ['Triangle', 'Object', 'Edge distances, subpixels', 'Depth gap, ULP', 'Seen by'],
     triangles.map((triangle) => [
-      triangle.triangle,
+      `${triangle.triangle}${triangle.clipped ? `, clipped to ${triangle.snappedPx.length} sides` : ''}`,
       triangle.id,
       triangle.edgeDistancesSubpixels.map((distance) => figure(distance)).join(', '),
       triangle.depthGapUlp === null ? '–' : count(triangle.depthGapUlp),

@@ -26,6 +26,7 @@ import {
   adapterName,
   blindSpotsSentence,
   count,
+  counted,
   handSetReference,
   profileLine,
   runTitle,
@@ -48,7 +49,7 @@ function judgedDetails(run: JudgedRun, pngs: RunPngs, glossary: Glossary): Marku
     return png && pngFigure(caption, png);
   });
   const origin = run.origin.some(Boolean) && ` Positions are relative to ${run.origin.join(', ')}.`;
-  return html`<p class="quiet">${count(run.triangles)} triangles at ${run.width}×${run.height} on
+  return html`<p class="quiet">${counted(run.triangles, 'triangle')} at ${run.width}×${run.height} on
       ${adapterName(run.adapter)} (${adapterKind(run.adapter)}): ${profileLine(run.profile)}.${origin}
       ${run.plantedFault && `The fault ${run.plantedFault.name} was planted.`} ${handSetReference(run)}</p>
     ${diagnosisList(run)}${notesList(run.notes)}<p>${blindSpotsSentence(run)}</p>

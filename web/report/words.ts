@@ -19,6 +19,10 @@ export function count(value: number): string {
   return value.toLocaleString('en-US');
 }
 
+export function counted(value: number, noun: string): string {
+  return `${count(value)} ${noun}${value === 1 ? '' : 's'}`;
+}
+
 /** A measurement to a few significant digits. */
 export function figure(value: Reading | null, digits = 3): string {
   if (typeof value !== 'number') return value ?? '–';
@@ -76,10 +80,13 @@ export function controlState({ applicable, rejected }: Control): string {
 
 /** How much of the frame a finding accounts for, with its estimated amount. */
 export function findingExtent({ pixels, amount, unit, offsetPx, tied, buffers }: Finding): string {
-  const parts = [`explains ${count(pixels)} ${pixels === 1 ? 'pixel' : 'pixels'}`];
-  if (offsetPx)
-    parts.push(`${figure(offsetPx[0], 4)} px right and ${figure(offsetPx[1], 4)} px down`);
-  else if (amount !== undefined) parts.push(`${unit}: ${figure(amount, 5)}`);
+  const parts = [`explains ${counted(pixels, 'pixel')}`];
+  if (offsetPx) {
+    const [x, y] = offsetPx.map((px) => `${figure(Math.abs(px), 4)} px`);
+    parts.push(
+      `${x} ${offsetPx[0] < 0 ? 'left' : 'right'} and ${y} ${offsetPx[1] < 0 ? 'up' : 'down'}`,
+    );
+  } else if (amount !== undefined) parts.push(`${unit}: ${figure(amount, 5)}`);
   if (buffers) parts.push(`found in ${buffers.join(' and ')}`);
   if (tied) parts.push('tied with another fault');
   return parts.join('; ');

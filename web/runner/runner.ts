@@ -3,6 +3,7 @@
 
 import { present, type Scene, withCore } from '../core/core.ts';
 import { InputError, isInputError, messageOf } from '../core/errors.ts';
+import { preferThreads } from '../core/threads.ts';
 import type { Api, Picture, Size } from '../core/types.ts';
 import { ApiUnavailable } from '../gpu/backend.ts';
 import { Devices, reportOf } from '../pipeline/devices.ts';
@@ -87,9 +88,18 @@ const commands = {
     loaded = await loadScene(entry, (path) => files.get(path), size);
   },
 
-  verify(request: VerifyRequest): Promise<Sent & { judged: Judged; pixels: PixelReport[] }> {
+  verify(
+    request: VerifyRequest,
+  ): Promise<Sent & { judged: Judged; pixels: PixelReport[]; stepsMs: Record<string, number> }> {
     return withCore(async (_, own) => {
-      const verification = own(await verify(scene(), await devices.get(request.api), request));
+      const starts: [string, number][] = [];
+      const onStep = (step: string): void => void starts.push([step, performance.now()]);
+      const verification = own(
+        await verify(scene(), await devices.get(request.api), { ...request, onStep }),
+      );
+      const stepsMs = Object.fromEntries(
+        starts.map(([step, at], i) => [step, (starts[i + 1]?.[1] ?? performance.now()) - at]),
+      );
       const files: string[] = [];
       if (request.pictures) await sendPictures(files, await picturesOf(verification));
       if (request.buffers) {
@@ -100,6 +110,7 @@ const commands = {
         for (const [name, bytes] of Object.entries(both)) await send(files, name, bytes);
       }
       return {
+        stepsMs,
         judged: judgedOf(verification),
         pixels:
           request.pixels.length > 0
@@ -138,6 +149,7 @@ declare global {
   }
 }
 
+preferThreads();
 window.runCommand = async (name, argument) => {
   try {
     return { value: await commands[name](argument as never) };

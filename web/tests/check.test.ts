@@ -185,3 +185,24 @@ test('a capture of format version 1 still opens', async () => {
   const saved = readFileSync(new URL('formats/capture-1.rpcap', import.meta.url));
   expect((await check(decodeCapture(saved))).verdict).toBe('pass');
 });
+
+test('surfaces that depth can tell apart are no tie, and a pass that rests on ties says so', async () => {
+  const behindBy = (gap) => {
+    const far = rectangle({ id: 6 });
+    const [draw] = far.draws;
+    const nearer = {
+      ...draw,
+      id: 5,
+      positions: draw.positions.map((value, i) => (i % 3 === 2 ? value - gap : value)),
+    };
+    return check({ ...far, draws: [nearer, draw] });
+  };
+  expect(await behindBy(1e-5)).toMatchObject({
+    verdict: 'fail',
+    diagnosis: [{ fault: 'no-depth-test' }, { fault: 'missing-geometry' }],
+  });
+  expect(await behindBy(1e-7)).toMatchObject({
+    verdict: 'pass',
+    reason: expect.stringContaining('8 pixels are passed as depth ties'),
+  });
+});

@@ -8,6 +8,7 @@ import {
   Matrix4,
   type Object3D,
   Vector2,
+  Vector4,
   type WebGLRenderer,
   WebGPUCoordinateSystem,
 } from 'three';
@@ -104,6 +105,19 @@ function drawIds(
   }
 }
 
+/** The ids are drawn to a whole target of their own, without these. */
+function rendererNotes(renderer: AnyRenderer): string[] {
+  const { width, height } = renderer.getSize(new Vector2());
+  const settings = {
+    'clipping planes': 'clippingPlanes' in renderer && renderer.clippingPlanes.length > 0,
+    viewport: !renderer.getViewport(new Vector4()).equals(new Vector4(0, 0, width, height)),
+    'scissor test': renderer.getScissorTest(),
+  };
+  return Object.entries(settings).flatMap(([name, set]) =>
+    set ? `The renderer's ${name} had no part in the frame that was judged.` : [],
+  );
+}
+
 /** In the API's usual clip space, with near at its low end. */
 function viewProjectionOf(camera: Camera, { api, reversedDepth }: IdPass): number[] {
   const depthRow = (ofZ: number, ofW: number): Matrix4 =>
@@ -151,6 +165,7 @@ async function captureWithModel(
     const notes = model.skipped.map(
       ({ object, reason }) => `${object} was left out, because ${reason}.`,
     );
+    notes.push(...rendererNotes(renderer));
     const capture: Capture = {
       api: pass.api,
       width,

@@ -8,6 +8,8 @@ import {
   DoubleSide,
   type InstancedMesh,
   type InterleavedBufferAttribute,
+  LessDepth,
+  LessEqualDepth,
   type Material,
   Matrix4,
   type Mesh,
@@ -54,6 +56,7 @@ const MATERIAL_OBSTACLES = {
   alphaTest: 'its material discards fragments',
   alphaHash: 'its material discards fragments',
   maskNode: 'its material discards fragments',
+  stencilWrite: 'its material uses the stencil',
   polygonOffset: 'its material offsets its depth',
 };
 
@@ -61,9 +64,15 @@ function obstacleIn(thing: object, obstacles: Record<string, string>): string | 
   return Object.entries(obstacles).find(([key]) => Reflect.get(thing, key))?.[1];
 }
 
-function materialObstacle(material: Material): string | undefined {
+function materialObstacle(material: Material | undefined): string | undefined {
+  if (!material) return 'it lacks a material';
   if (material.clippingPlanes?.length) return 'its material has clipping planes';
-  if (!material.depthTest) return 'its material has no depth test';
+  const usualTest =
+    material.depthTest &&
+    (material.depthFunc === LessEqualDepth || material.depthFunc === LessDepth);
+  if (!usualTest) return 'its material has no depth test, or an unusual one';
+  if (!material.depthWrite || !material.colorWrite)
+    return 'its material does not write both depth and colour';
   if (Object.hasOwn(material, 'onBeforeCompile')) return "its material's shader is edited";
   return obstacleIn(material, MATERIAL_OBSTACLES);
 }
@@ -83,6 +92,12 @@ function obstacleOf(mesh: Mesh): string | undefined {
   if (Reflect.get(geometry, 'isInstancedBufferGeometry'))
     return 'its geometry is instanced by a shader';
   if (!geometry.attributes.position?.array) return 'its positions are not in memory';
+  if (
+    ![geometry.attributes.position.array, mesh.matrixWorld.elements].every((values) =>
+      values.every(Number.isFinite),
+    )
+  )
+    return 'its positions or its matrix are not finite';
   return (
     obstacleIn(mesh, OBJECT_OBSTACLES) ?? [mesh.material].flat().map(materialObstacle).find(Boolean)
   );

@@ -4,6 +4,7 @@ import { expose, transfer } from 'comlink';
 import { zipSync } from 'fflate';
 import { present, type Scene, type Verification, withCore } from '../../core/core.ts';
 import { InputError, inPlace, messageOf } from '../../core/errors.ts';
+import { preferThreads } from '../../core/threads.ts';
 import { APIS, type Api, type Glossary, type SpringCurves } from '../../core/types.ts';
 import { CAPTURE_EXTENSION } from '../../lib/capture-file.ts';
 import { Devices, reportOf } from '../../pipeline/devices.ts';
@@ -249,4 +250,5 @@ export class Engine {
   }
 }
 
+preferThreads();
 expose(new Engine());

@@ -1,0 +1,28 @@
+// 50 overlapping spheres that cover most of the frame, with no culling and one point light.
+
+/** A sphere of [n, m] segments has 2 n (m - 1) triangles. */
+const SEGMENTS = { '10k': [10, 11], '1m': [100, 101], '10m': [400, 251] };
+
+export function spheres(triangles, size = [1920, 1080]) {
+  const objects = Array.from({ length: 50 }, (_, i) => ({
+    shape: { type: 'sphere', radius: 1.12, segments: SEGMENTS[triangles] },
+    position: [1.55 * ((i % 10) - 4.5), 1.65 * (Math.floor(i / 10) - 2), Math.sin(2.4 * i)],
+    rotationDegrees: [17 * i, 29 * i, 0],
+    albedo: [0, 2, 4].map((phase) => 0.5 + 0.35 * Math.sin(i + phase)),
+  }));
+  const camera = {
+    type: 'perspective',
+    eye: [0, 0, 14],
+    target: [0, 0, 0],
+    fovYDegrees: 35,
+    near: 5,
+    far: 30,
+  };
+  return JSON.stringify({
+    formatVersion: 1,
+    size,
+    camera,
+    lights: [{ position: [-6, 8, 14], intensity: 900 }],
+    objects,
+  });
+}
