@@ -85,7 +85,7 @@ else()
     target_link_libraries(rasterproof-rays PRIVATE embree)
     target_compile_definitions(rasterproof-rays PRIVATE RASTERPROOF_EMBREE)
   endif()
-  set(linted_sources ${core_sources} ${test_sources} cpp/bench/rays.cpp)
+  set(linted_sources ${core_sources} ${test_sources} ${CMAKE_SOURCE_DIR}/cpp/bench/rays.cpp)
 endif()
 
 # `tidy` runs clang-tidy on each source that changed, and on all of them when a header did.

@@ -10,6 +10,7 @@ import { checkCommand } from './check.ts';
 import { experimentsCommand } from './experiments.ts';
 import { mergeCommand } from './merge.ts';
 import { complain, EXIT_STATUS, print, textTable } from './output.ts';
+import { parseRange, probesCommand } from './probes.ts';
 import { renderCommand, VIEWS } from './render.ts';
 import { servePage } from './server.ts';
 import { STACK_CHOICES } from './stacks.ts';
@@ -156,6 +157,18 @@ Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 could not run.`,
     .option('--cpu', 'leave out the pairs that need a browser')
     .option('--out <DIR>', 'write JSON, CSV, images, plots and a page')
     .action(async (scene, options) => finish(await experimentsCommand(scene, options)));
+
+  addBrowserOptions(root.command('probes'))
+    .description("measure what the device's arithmetic does, and whether that is allowed")
+    .option('--expression <WGSL>', 'try this scalar expression instead, such as "a * b + c"')
+    .option(
+      '--range <NAME=LOW..HIGH>',
+      'range of an input (default: 0..1); may be repeated',
+      parseRange,
+    )
+    .option('--compare <REPORT...>', 'show where two saved reports differ; needs no browser')
+    .option('--out <DIR>', 'write report.json, report.html and CSV files')
+    .action(async (options) => finish(await probesCommand(options)));
 
   return root;
 }

@@ -1,13 +1,10 @@
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import { inPlace } from '../core/errors.ts';
 import { json } from '../report/files.ts';
 import { junit } from '../report/junit.ts';
 import { markdownTable } from '../report/markdown.ts';
 import { mergedHtml, mergedRows, mergeReports, parseReport } from '../report/merge.ts';
 import type { Verdict, VerifyReport } from '../report/types.ts';
-import { textOf } from '../scene/files.ts';
-import { readInput } from './input.ts';
+import { readReport } from './input.ts';
 import { OutFolder, textTable } from './output.ts';
 import { printReport } from './reports.ts';
 
@@ -16,12 +13,7 @@ export async function mergeCommand(
   options: { out?: string; json?: boolean },
 ): Promise<Verdict> {
   const reports: VerifyReport[] = [];
-  for (const path of paths) {
-    const file = statSync(path, { throwIfNoEntry: false })?.isDirectory()
-      ? join(path, 'report.json')
-      : path;
-    reports.push(await inPlace(file, () => parseReport(textOf(readInput(file)))));
-  }
+  for (const path of paths) reports.push(await inPlace(path, () => parseReport(readReport(path))));
   const merged = mergeReports(reports);
   if (options.out !== undefined) {
     const folder = new OutFolder(options.out);

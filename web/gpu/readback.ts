@@ -17,7 +17,7 @@ export interface RawRows {
   bottomFirst: boolean;
 }
 
-function upright(
+export function upright(
   rows: Float32Array,
   { width, height }: Size,
   rowPixels: number,

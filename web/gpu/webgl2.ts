@@ -11,9 +11,16 @@ import { BYTES_PER_PIXEL, paddedRowPixels, unpackRows } from './readback.ts';
 import { Recent } from './recent.ts';
 import { glslFor } from './shaders.ts';
 import { MATERIAL_BYTES, packMaterials, packView } from './uniforms.ts';
-
-type Gl = WebGL2RenderingContext;
-type Defer = (release: () => void) => void;
+import {
+  bindNewBuffer,
+  bindNewTargets,
+  bindNewVertexArray,
+  type Defer,
+  type Gl,
+  link,
+  throwOnError,
+  withObjects,
+} from './webgl2-support.ts';
 
 interface PendingReadback {
   buffer: WebGLBuffer;
@@ -42,27 +49,8 @@ function describeAdapter(gl: Gl): AdapterReport {
   };
 }
 
-function link(gl: Gl, vertex: string, fragment: string): WebGLProgram {
-  const program = gl.createProgram();
-  const logs: (string | null)[] = [];
-  for (const [stage, source] of [
-    [gl.VERTEX_SHADER, vertex],
-    [gl.FRAGMENT_SHADER, fragment],
-  ] as const) {
-    const shader = gl.createShader(stage);
-    if (!shader) break;
-    gl.shaderSource(shader, source);
-    gl.compileShader(shader);
-    gl.attachShader(program, shader);
-    logs.push(gl.getShaderInfoLog(shader));
-    gl.deleteShader(shader);
-  }
-  gl.linkProgram(program);
-  if (!gl.getProgramParameter(program, gl.LINK_STATUS)) {
-    throw new Error(
-      `the GLSL program did not link: ${[...logs, gl.getProgramInfoLog(program)].join(' ')}`,
-    );
-  }
+function linkScene(gl: Gl, vertex: string, fragment: string): WebGLProgram {
+  const program = link(gl, vertex, fragment);
   gl.uniformBlockBinding(program, gl.getUniformBlockIndex(program, 'View'), VIEW_BINDING);
   gl.uniformBlockBinding(program, gl.getUniformBlockIndex(program, 'Material'), MATERIAL_BINDING);
   return program;
@@ -75,7 +63,7 @@ export class WebGl2Backend implements Backend {
   private readonly programs: Recent<WebGLProgram>;
 
   constructor(
-    private readonly gl: Gl,
+    readonly gl: Gl,
     private readonly options: { borrowed?: boolean } = {},
   ) {
     if (!gl.getExtension('EXT_color_buffer_float')) {
@@ -99,10 +87,8 @@ export class WebGl2Backend implements Backend {
     return this.gl.isContextLost();
   }
 
-  async draw(plan: DrawPlan): Promise<Buffers> {
-    const releases: (() => void)[] = [];
-    const defer: Defer = (release) => releases.push(release);
-    try {
+  draw(plan: DrawPlan): Promise<Buffers> {
+    return withObjects(this.gl, async (defer) => {
       const pending = this.inOwnState(() => {
         this.bindTargets(plan.frame, defer);
         this.drawScene(plan, defer);
@@ -112,11 +98,7 @@ export class WebGl2Backend implements Backend {
         await new Promise((done) => setTimeout(done, 1));
       }
       return this.inOwnState(() => this.finishReadback(plan, pending));
-    } catch (error) {
-      throw this.lost ? new Error('the WebGL2 context was lost') : error;
-    } finally {
-      for (const release of releases) release();
-    }
+    });
   }
 
   destroy(): void {
@@ -129,70 +111,34 @@ export class WebGl2Backend implements Backend {
     return withDefaultState(this.gl, () => {
       this.gl.getError(); // the owner's, from earlier
       const result = work();
-      this.throwOnError();
+      throwOnError(this.gl);
       return result;
     });
   }
 
-  private throwOnError(): void {
-    const code = this.gl.getError();
-    if (code === this.gl.OUT_OF_MEMORY) throw new Error('WebGL2 ran out of memory');
-    if (code !== this.gl.NO_ERROR || this.lost)
-      throw new Error(`WebGL2 reported error 0x${code.toString(16)}`);
-  }
-
-  private bindNewBuffer(target: GLenum, defer: Defer): WebGLBuffer {
-    const buffer = this.gl.createBuffer();
-    defer(() => this.gl.deleteBuffer(buffer));
-    this.gl.bindBuffer(target, buffer);
-    return buffer;
-  }
-
-  private bindTargets({ width, height }: Frame, defer: Defer): void {
+  private bindTargets(frame: Frame, defer: Defer): void {
     const { gl } = this;
-    const largest: number = gl.getParameter(gl.MAX_RENDERBUFFER_SIZE);
-    if (Math.max(width, height) > largest)
-      throw new Error(`this adapter draws at most ${largest} pixels a side`);
-
-    const framebuffer = gl.createFramebuffer();
-    defer(() => gl.deleteFramebuffer(framebuffer));
-    gl.bindFramebuffer(gl.FRAMEBUFFER, framebuffer);
-    for (const [attachment, format] of [
-      [gl.COLOR_ATTACHMENT0, gl.RGBA32F],
-      [gl.COLOR_ATTACHMENT1, gl.RGBA32F],
-      [gl.DEPTH_ATTACHMENT, gl.DEPTH_COMPONENT32F],
-    ] as const) {
-      const storage = gl.createRenderbuffer();
-      defer(() => gl.deleteRenderbuffer(storage));
-      gl.bindRenderbuffer(gl.RENDERBUFFER, storage);
-      gl.renderbufferStorage(gl.RENDERBUFFER, format, width, height);
-      gl.framebufferRenderbuffer(gl.FRAMEBUFFER, attachment, gl.RENDERBUFFER, storage);
-    }
-    gl.drawBuffers([gl.COLOR_ATTACHMENT0, gl.COLOR_ATTACHMENT1]);
-    gl.viewport(0, 0, width, height);
+    bindNewTargets(gl, frame, [gl.RGBA32F, gl.RGBA32F], defer);
     gl.clearBufferfv(gl.COLOR, 0, [0, 0, 0, 0]);
     gl.clearBufferfv(gl.COLOR, 1, [0, 0, 0, 1]);
-    gl.clearBufferfv(gl.DEPTH, 0, [1]);
   }
 
   private drawScene(plan: DrawPlan, defer: Defer): void {
     const { gl } = this;
     const { frame } = plan;
     const { vertex, fragment } = glslFor(plan);
-    gl.useProgram(this.programs.get(vertex + fragment, () => link(gl, vertex, fragment)));
+    gl.useProgram(this.programs.get(vertex + fragment, () => linkScene(gl, vertex, fragment)));
     gl.disable(gl.DITHER);
     gl.enable(gl.DEPTH_TEST);
     gl.depthFunc(plan.noDepthTest ? gl.ALWAYS : gl.LESS);
     gl.frontFace(plan.clockwiseFront ? gl.CW : gl.CCW);
 
     const upload = (target: GLenum, data: ArrayBufferView): WebGLBuffer => {
-      const buffer = this.bindNewBuffer(target, defer);
+      const buffer = bindNewBuffer(gl, target, defer);
       gl.bufferData(target, data, gl.STATIC_DRAW);
       return buffer;
     };
-    const vertexArray = gl.createVertexArray();
-    defer(() => gl.deleteVertexArray(vertexArray));
-    gl.bindVertexArray(vertexArray);
+    bindNewVertexArray(gl, defer);
     upload(gl.ELEMENT_ARRAY_BUFFER, frame.indices);
     upload(gl.ARRAY_BUFFER, frame.vertices);
     for (const location of [0, 1, 2]) {
@@ -225,7 +171,7 @@ export class WebGl2Backend implements Backend {
     // Rows of floats need no padding here. That fault takes a buffer laid out for WebGPU.
     const rowPixels = plan.readback?.ignorePadding ? paddedRowPixels(width) : width;
     const bytes = rowPixels * height * BYTES_PER_PIXEL;
-    const buffer = this.bindNewBuffer(gl.PIXEL_PACK_BUFFER, defer);
+    const buffer = bindNewBuffer(gl, gl.PIXEL_PACK_BUFFER, defer);
     gl.bufferData(gl.PIXEL_PACK_BUFFER, 2 * bytes, gl.STREAM_READ);
     gl.pixelStorei(gl.PACK_ROW_LENGTH, rowPixels === width ? 0 : rowPixels);
     for (const index of [0, 1]) {
@@ -245,7 +191,7 @@ export class WebGl2Backend implements Backend {
     const both = new Float32Array(2 * 4 * rowPixels * plan.frame.height);
     gl.bindBuffer(gl.PIXEL_PACK_BUFFER, buffer);
     gl.getBufferSubData(gl.PIXEL_PACK_BUFFER, 0, both);
-    this.throwOnError();
+    throwOnError(this.gl);
     const half = both.length / 2;
     return unpackRows(
       {

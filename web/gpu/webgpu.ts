@@ -10,57 +10,10 @@ import { BYTES_PER_PIXEL, paddedRowPixels, unpackRows } from './readback.ts';
 import { Recent } from './recent.ts';
 import { wgslFor } from './shaders.ts';
 import { MATERIAL_BYTES, packMaterials, packView } from './uniforms.ts';
+import { type Resources, withErrorScopes, withResources } from './webgpu-support.ts';
 
-const ERROR_FILTERS: GPUErrorFilter[] = ['validation', 'out-of-memory', 'internal'];
-
-/** Runs `work`, and rejects if it caused a WebGPU error. */
-export async function withErrorScopes<T>(device: GPUDevice, work: () => T): Promise<T> {
-  for (const filter of ERROR_FILTERS) device.pushErrorScope(filter);
-  let result: T;
-  let errors: (GPUError | null)[];
-  try {
-    result = work();
-  } finally {
-    errors = await Promise.all(ERROR_FILTERS.map(() => device.popErrorScope()));
-  }
-  const error = errors.find((found) => found !== null);
-  if (error) throw new Error(`WebGPU reported an error: ${error.message}`);
-  return result;
-}
-
-/** The buffers and textures of one draw, to be destroyed together. */
-class Resources {
-  private readonly made: (GPUBuffer | GPUTexture)[] = [];
-
-  constructor(private readonly device: GPUDevice) {}
-
-  buffer(label: string, size: number, usage: GPUBufferUsageFlags): GPUBuffer {
-    const buffer = this.device.createBuffer({
-      label,
-      size,
-      usage: usage | GPUBufferUsage.COPY_DST,
-    });
-    this.made.push(buffer);
-    return buffer;
-  }
-
-  upload(label: string, data: ArrayBufferView<ArrayBuffer>, usage: GPUBufferUsageFlags): GPUBuffer {
-    const buffer = this.buffer(label, data.byteLength, usage);
-    this.device.queue.writeBuffer(buffer, 0, data);
-    return buffer;
-  }
-
-  target(label: string, size: GPUExtent3DStrict, format: GPUTextureFormat): GPUTexture {
-    const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC;
-    const texture = this.device.createTexture({ label, size, format, usage });
-    this.made.push(texture);
-    return texture;
-  }
-
-  destroy(): void {
-    for (const resource of this.made) resource.destroy();
-  }
-}
+/** Asked for where the adapter has them. The lab and the micropolygon pipeline use them. */
+const OPTIONAL_FEATURES: GPUFeatureName[] = ['shader-f16', 'subgroups', 'timestamp-query'];
 
 function describeAdapter(info: GPUAdapterInfo): AdapterReport {
   const { vendor, architecture, device, description, isFallbackAdapter } = info;
@@ -80,14 +33,14 @@ function describeAdapter(info: GPUAdapterInfo): AdapterReport {
 export class WebGpuBackend implements Backend {
   readonly api = 'webgpu';
   readonly adapter: AdapterReport;
-  private loss: GPUDeviceLostInfo | undefined;
+  lost = false;
   private readonly bindings: GPUBindGroupLayout;
   private readonly pipelines = new Recent<GPURenderPipeline>(16);
 
-  constructor(private readonly device: GPUDevice) {
+  constructor(readonly device: GPUDevice) {
     this.adapter = describeAdapter(device.adapterInfo);
-    void device.lost.then((info) => {
-      this.loss = info;
+    void device.lost.then(() => {
+      this.lost = true;
     });
     const visibility = GPUShaderStage.VERTEX | GPUShaderStage.FRAGMENT;
     this.bindings = device.createBindGroupLayout({
@@ -103,17 +56,22 @@ export class WebGpuBackend implements Backend {
     if (!gpu) throw new ApiUnavailable('this browser has no WebGPU');
     const adapter = await gpu.requestAdapter({ powerPreference: 'high-performance' });
     if (!adapter) throw new ApiUnavailable('WebGPU offers no adapter');
-    const requiredLimits = { maxBufferSize: adapter.limits.maxBufferSize };
-    return new WebGpuBackend(await adapter.requestDevice({ requiredLimits }));
+    const { maxBufferSize, maxStorageBufferBindingSize, maxStorageBuffersPerShaderStage } =
+      adapter.limits;
+    return new WebGpuBackend(
+      await adapter.requestDevice({
+        requiredLimits: {
+          maxBufferSize,
+          maxStorageBufferBindingSize,
+          maxStorageBuffersPerShaderStage,
+        },
+        requiredFeatures: OPTIONAL_FEATURES.filter((feature) => adapter.features.has(feature)),
+      }),
+    );
   }
 
-  get lost(): boolean {
-    return this.loss !== undefined;
-  }
-
-  async draw(plan: DrawPlan): Promise<Buffers> {
-    const resources = new Resources(this.device);
-    try {
+  draw(plan: DrawPlan): Promise<Buffers> {
+    return withResources(this.device, async (resources) => {
       const [color, position] = await withErrorScopes(this.device, () =>
         this.submit(plan, resources),
       );
@@ -125,15 +83,7 @@ export class WebGpuBackend implements Backend {
         bottomFirst: false,
       };
       return unpackRows(rows, plan);
-    } catch (error) {
-      // A lost device reports no errors of its own. It only fails to map.
-      await Promise.race([this.device.lost, new Promise((done) => setTimeout(done, 50))]);
-      throw this.loss
-        ? new Error(`the WebGPU device was lost: ${this.loss.message || this.loss.reason}`)
-        : error;
-    } finally {
-      resources.destroy();
-    }
+    });
   }
 
   destroy(): void {

@@ -4,7 +4,7 @@ import { InputError } from '../core/errors.ts';
 import type { Size } from '../core/types.ts';
 import { withDefaultState } from '../gpu/gl-state.ts';
 import { paddedRowPixels } from '../gpu/readback.ts';
-import { withErrorScopes } from '../gpu/webgpu.ts';
+import { withErrorScopes } from '../gpu/webgpu-support.ts';
 import type { CaptureFrame } from './types.ts';
 
 type Role = keyof CaptureFrame;

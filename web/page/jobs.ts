@@ -147,6 +147,38 @@ const experiments: Job = {
   }),
 };
 
+const formula: Job = {
+  label: 'Trying the expression',
+  inputs: (state) =>
+    state.section === 'precision' ? [state.formula, activeApi(state), state.attempt] : undefined,
+  async run(engine, state) {
+    const api = activeApi(state);
+    const variables = await engine.variablesOf(state.formula.text);
+    const ranges = state.formula.ranges.filter(({ name }) => variables.includes(name));
+    const answer = api
+      ? await engine.probe(api, { ...state.formula, ranges }).catch(messageOf)
+      : 'There is no GPU to try it on.';
+    return () => ({ tried: { formula: state.formula, variables, answer } });
+  },
+  failed: (error) => (state) => ({ tried: { formula: state.formula, answer: messageOf(error) } }),
+};
+
+function probesJob(api: Api): Job {
+  return {
+    label: `Probing ${API_NAMES[api]}`,
+    keepsLateResult: true,
+    inputs: (state) =>
+      state.section === 'precision' && activeApi(state) === api && !state.probes[api]
+        ? [state.probes]
+        : undefined,
+    async run(engine, _, report) {
+      const run = await engine.probe(api, undefined, proxy(report));
+      return (state) => ({ probes: { ...state.probes, [api]: run } });
+    },
+    failed: (error) => (state) => ({ probes: { ...state.probes, [api]: messageOf(error) } }),
+  };
+}
+
 const glossary: Job = {
   label: 'Loading the core',
   inputs: (state) => (state.glossary ? undefined : [state.attempt]),
@@ -166,4 +198,6 @@ export const JOBS: Job[] = [
   edges,
   spring,
   experiments,
+  formula,
+  ...APIS.map(probesJob),
 ];

@@ -3,6 +3,7 @@
 import { deflateSync, inflateSync, strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import { InputError } from '../core/errors.ts';
 import { APIS } from '../core/types.ts';
+import { readRange, writeRange } from '../precision/formula.ts';
 import { base64 } from '../report/files.ts';
 import {
   CHANNELS,
@@ -66,6 +67,8 @@ function fieldsOf(choices: Choices): Record<string, unknown> {
     viewport,
     pixel,
     object,
+    expression: choices.formula.text,
+    ranges: choices.formula.ranges.map(writeRange),
   };
 }
 
@@ -163,6 +166,10 @@ export function readLink(hash: string): Link {
       viewport: { zoom, x, y },
       pixel: read('pixel', listOf(coordinate, coordinate)) as Choices['pixel'],
       object: read('object', between(0, 1e9, true)),
+      formula: {
+        text: fields.get('expression') ?? usual.formula.text,
+        ranges: read('ranges', (text) => text.split(',').map(readRange)) ?? [],
+      },
     },
   };
 }

@@ -1,4 +1,5 @@
 import { APIS, type Api, type Glossary, type SpringCurves } from '../core/types.ts';
+import type { Formula, ProbeRun } from '../precision/types.ts';
 import type { JudgedRun, PixelReport } from '../report/types.ts';
 import { FIRST_SCENE } from '../scene/built-in.ts';
 import type {
@@ -15,7 +16,7 @@ import type {
 } from './engine/protocol.ts';
 import type { Store } from './store.ts';
 
-export const SECTIONS = ['verify', 'experiments', 'device'] as const;
+export const SECTIONS = ['verify', 'experiments', 'precision', 'device'] as const;
 export const LAYOUTS = ['side', 'wipe'] as const;
 
 /** The part of the image that every pane shows. */
@@ -47,6 +48,8 @@ export interface Choices {
   pixel: [number, number] | undefined;
   /** The object that the sliders and the spring's plots are about. */
   object: number | undefined;
+  /** The expression in the precision lab. */
+  formula: Formula;
 }
 
 /** A result, with the inputs that it was made from. It is stale once they have changed. */
@@ -92,6 +95,9 @@ export interface State extends Choices {
   verdict: Stamped<VerdictAnswer> | undefined;
   inspected: PixelReport | undefined;
   experiments: Stamped<ExperimentsAnswer | string> | undefined;
+  /** For each API, its results or why there are none. */
+  probes: Partial<Record<Api, ProbeRun | string>>;
+  tried: { formula: Formula; variables?: string[]; answer: ProbeRun | string } | undefined;
 }
 
 export type PageStore = Store<State>;
@@ -114,6 +120,7 @@ export const FIRST_CHOICES: Choices = {
   viewport: WHOLE_IMAGE,
   pixel: undefined,
   object: undefined,
+  formula: { text: 'a * b - c * d', ranges: [] },
 };
 
 export const FIRST_STATE: State = {
@@ -141,6 +148,8 @@ export const FIRST_STATE: State = {
   verdict: undefined,
   inspected: undefined,
   experiments: undefined,
+  probes: {},
+  tried: undefined,
 };
 
 /** The keys that the frame, and so the verdict, depends on. */

@@ -3,6 +3,7 @@
 import { InputError } from '../core/errors.ts';
 import { htmlDocument } from './document.ts';
 import { html, table } from './markup.ts';
+import { parseVersioned } from './parse.ts';
 import { badge, notesList } from './sections.ts';
 import {
   isJudged,
@@ -24,14 +25,7 @@ export interface MergedReport extends VerifyReport {
 const VERDICTS: unknown[] = ['pass', 'fail', 'error'];
 
 export function parseReport(text: string): VerifyReport {
-  let report: VerifyReport | undefined;
-  try {
-    report = JSON.parse(text);
-  } catch (error) {
-    throw new InputError(`not JSON: ${(error as Error).message}`);
-  }
-  if (Number(report?.formatVersion) > REPORT_FORMAT_VERSION)
-    throw new InputError('formatVersion: this report needs a newer rasterproof');
+  const report = parseVersioned<VerifyReport>(text);
   if (!report || !Array.isArray(report.runs) || report.runs.length === 0)
     throw new InputError('runs: not a report of verify or check');
   report.runs.forEach((run, index) => {

@@ -17,6 +17,8 @@ import {
   verify,
   worstReports,
 } from '../pipeline/verify.ts';
+import { probeAll, probeExpression } from '../precision/run.ts';
+import type { Formula, ProbeResults } from '../precision/types.ts';
 import { png } from '../report/files.ts';
 import type { DeviceReport, ExperimentResults, Judged, PixelReport } from '../report/types.ts';
 import { loadScene } from '../scene/open.ts';
@@ -119,6 +121,11 @@ const commands = {
         files,
       };
     });
+  },
+
+  async probes({ api, formula }: { api: Api; formula?: Formula }): Promise<ProbeResults> {
+    const { backend } = await devices.get(api);
+    return formula ? probeExpression(backend, formula) : probeAll(backend);
   },
 
   async experiments(request: {

@@ -18,12 +18,12 @@ import {
   worstPixels,
   worstReports,
 } from '../../pipeline/verify.ts';
+import { probeAll, probeExpression } from '../../precision/run.ts';
+import type { Formula, ProbeRun } from '../../precision/types.ts';
 import { json, png, pngsOf } from '../../report/files.ts';
 import {
   type JudgedRun,
   type PixelReport,
-  REPORT_FORMAT_VERSION,
-  type ReportHead,
   subjectOf,
   type VerifyReport,
 } from '../../report/types.ts';
@@ -37,6 +37,7 @@ import {
   type ExperimentsAnswer,
   type Look,
   type Opened,
+  PAGE_HEAD,
   type Pictures,
   type Setup,
   type Shown,
@@ -50,11 +51,6 @@ declare class FileReaderSync {
 }
 
 const WORST_PIXELS = 200;
-const HEAD: ReportHead = {
-  formatVersion: REPORT_FORMAT_VERSION,
-  stack: 'page',
-  browser: { name: navigator.userAgent, version: '' },
-};
 
 /** Files that were picked one by one have lost their folders, so a name alone finds them too. */
 function readerOf(files: ReadonlyMap<string, Blob>, used: Set<string>): ReadFile {
@@ -177,7 +173,7 @@ export class Engine {
 
   async report(format: 'json' | 'html'): Promise<Blob> {
     const { run, verification } = this.judged();
-    const report: VerifyReport = { ...HEAD, verdict: run.verdict, notes: [], runs: [run] };
+    const report: VerifyReport = { ...PAGE_HEAD, verdict: run.verdict, notes: [], runs: [run] };
     if (format === 'json') return new Blob([json(report)]);
     const byRun = new Map([[run, pngsOf(await picturesOf(verification))]]);
     return new Blob([verifyHtml(report, byRun, await this.glossary())]);
@@ -207,9 +203,20 @@ export class Engine {
     ]);
     const subject = subjectOf(this.opened?.name ?? '', summary, setup.tick);
     return {
-      report: { ...HEAD, ...subject, devices: devices.flat().map(reportOf), ...results },
+      report: { ...PAGE_HEAD, ...subject, devices: devices.flat().map(reportOf), ...results },
       pngs: Object.fromEntries(pngs),
     };
+  }
+
+  variablesOf(expression: string): Promise<string[]> {
+    return withCore((core) => core.variablesOf(expression));
+  }
+
+  /** Every probe, or else one expression. */
+  async probe(api: Api, formula?: Formula, onStep?: (step: string) => void): Promise<ProbeRun> {
+    const { backend } = await this.devices.get(api);
+    const results = await (formula ? probeExpression(backend, formula) : probeAll(backend, onStep));
+    return { api, adapter: backend.adapter, ...results };
   }
 
   private judged(): { run: JudgedRun; verification: Verification } {

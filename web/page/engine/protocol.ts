@@ -1,7 +1,12 @@
 // What the page and its worker say to each other.
 
 import type { Api, Picture, SceneSummary, Size } from '../../core/types.ts';
-import type { DeviceReport, ExperimentsReport } from '../../report/types.ts';
+import {
+  type DeviceReport,
+  type ExperimentsReport,
+  REPORT_FORMAT_VERSION,
+  type ReportHead,
+} from '../../report/types.ts';
 
 export const VIEWS = {
   raster: 'CPU raster',
@@ -86,3 +91,10 @@ export interface ExperimentsAnswer {
 export function toBitmap({ width, height, rgba }: Picture): Promise<ImageBitmap> {
   return createImageBitmap(new ImageData(new Uint8ClampedArray(rgba.buffer), width, height));
 }
+
+/** What a report that the page wrote ran on. */
+export const PAGE_HEAD: ReportHead = {
+  formatVersion: REPORT_FORMAT_VERSION,
+  stack: 'page',
+  browser: { name: navigator.userAgent, version: '' },
+};

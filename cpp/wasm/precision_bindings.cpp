@@ -1,0 +1,71 @@
+// The precision lab in JavaScript. web/precision/types.ts declares the shape of a job.
+
+#include "precision/lab.hpp"
+#include "wasm/convert.hpp"
+
+namespace rp::wasm {
+namespace {
+
+using namespace precision;
+using Text = const std::string&;
+
+val jobsOf(Lab& lab) {
+  val jobs = val::array();
+  for (const Job& job : lab.jobs()) {
+    val passes = val::array();
+    for (const Pass& pass : job.passes) {
+      val entry = val::object();
+      entry.set("results", val::array(pass.results));
+      entry.set("clip", pass.clip);
+      entry.set("varying", pass.varying);
+      entry.set("invariant", pass.invariant);
+      entry.set("depthEqual", pass.depthEqual);
+      passes.call<void>("push", entry);
+    }
+    val entry = sized(job.size);
+    entry.set("passes", passes);
+    entry.set("inputs", typedArray<std::uint32_t>(job.inputs));
+    entry.set("inputsPerSample", job.inputsPerSample);
+    entry.set("sampleSidePx", job.sampleSidePx);
+    entry.set("half", job.half);
+    entry.set("feature", job.feature);
+    entry.set("vertices", typedArray<float>(job.vertices));
+    jobs.call<void>("push", entry);
+  }
+  return jobs;
+}
+
+void observe(Lab& lab, const val& bitsByJob) {
+  std::vector<std::vector<std::uint32_t>> bits;
+  for (const val& each : emscripten::vecFromJSArray<val>(bitsByJob))
+    bits.push_back(vectorFrom<std::uint32_t>(each));
+  lab.observe(bits);
+}
+
+Lab expressionLab(Text language, Text text, const val& ranges) {
+  std::map<std::string, Interval> byName;
+  for (const val& range : emscripten::vecFromJSArray<val>(ranges))
+    byName[range["name"].as<std::string>()] = {range["low"].as<double>(),
+                                               range["high"].as<double>()};
+  return {enumFrom<Language>(language), ownExpression(text, byName, enumFrom<Language>(language))};
+}
+
+}  // namespace
+
+EMSCRIPTEN_BINDINGS(precision) {
+  emscripten::function("expressionLab", expressionLab);
+  emscripten::function(
+      "variablesOf", +[](Text text) { return val::array(parseTyped(text).variables); });
+  emscripten::class_<Lab>("Lab")
+      .constructor(+[](Text language, bool f16, bool subgroups) {
+        return Lab(enumFrom<Language>(language), Features{f16, subgroups});
+      })
+      .function("remaining", &Lab::remaining)
+      .function("nextName", &Lab::nextName)
+      .function("jobs", jobsOf)
+      .function("observe", observe)
+      .function("giveUp", &Lab::giveUp)
+      .function("report", &Lab::report);
+}
+
+}  // namespace rp::wasm

@@ -1,0 +1,81 @@
+// What every user of a WebGPU device needs: errors that are noticed, and resources that are freed.
+
+const ERROR_FILTERS: GPUErrorFilter[] = ['validation', 'out-of-memory', 'internal'];
+
+/** Runs `work`, and rejects if it caused a WebGPU error. */
+export async function withErrorScopes<T>(device: GPUDevice, work: () => T): Promise<T> {
+  for (const filter of ERROR_FILTERS) device.pushErrorScope(filter);
+  let result: T;
+  let errors: (GPUError | null)[];
+  try {
+    result = work();
+  } finally {
+    errors = await Promise.all(ERROR_FILTERS.map(() => device.popErrorScope()));
+  }
+  const error = errors.find((found) => found !== null);
+  if (error) throw new Error(`WebGPU reported an error: ${error.message}`);
+  return result;
+}
+
+/** The buffers and textures of one draw, to be destroyed together. */
+export class Resources {
+  private readonly made: (GPUBuffer | GPUTexture)[] = [];
+
+  constructor(private readonly device: GPUDevice) {}
+
+  buffer(label: string, size: number, usage: GPUBufferUsageFlags): GPUBuffer {
+    const buffer = this.device.createBuffer({
+      label,
+      size,
+      usage: usage | GPUBufferUsage.COPY_DST,
+    });
+    this.made.push(buffer);
+    return buffer;
+  }
+
+  upload(label: string, data: ArrayBufferView<ArrayBuffer>, usage: GPUBufferUsageFlags): GPUBuffer {
+    const buffer = this.buffer(label, data.byteLength, usage);
+    this.device.queue.writeBuffer(buffer, 0, data);
+    return buffer;
+  }
+
+  target(
+    label: string,
+    size: GPUExtent3DStrict,
+    format: GPUTextureFormat,
+    usage: GPUTextureUsageFlags = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC,
+  ): GPUTexture {
+    const texture = this.device.createTexture({ label, size, format, usage });
+    this.made.push(texture);
+    return texture;
+  }
+
+  destroy(): void {
+    for (const resource of this.made.splice(0)) resource.destroy();
+  }
+}
+
+/** Runs `work`. A lost device reports no errors of its own and only fails to map, so this names the loss. */
+export async function namingLoss<T>(device: GPUDevice, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    const loss = await Promise.race([
+      device.lost,
+      new Promise<void>((done) => setTimeout(done, 50)),
+    ]);
+    throw loss ? new Error(`the WebGPU device was lost: ${loss.message || loss.reason}`) : error;
+  }
+}
+
+export async function withResources<T>(
+  device: GPUDevice,
+  work: (resources: Resources) => Promise<T>,
+): Promise<T> {
+  const resources = new Resources(device);
+  try {
+    return await namingLoss(device, () => work(resources));
+  } finally {
+    resources.destroy();
+  }
+}
