@@ -1,4 +1,4 @@
-// Both stages of probe.wgsl in GLSL ES, which also takes WGSL's names for functions.
+// probe.wgsl and probe-draw.wgsl in GLSL ES. It also takes WGSL's names for functions.
 
 precision highp float;
 precision highp int;

@@ -36,28 +36,10 @@ fn pick(condition: bool, ifTrue: Number, otherwise: Number) -> Number { return s
 fn remainder(x: Number, y: Number) -> Number { return x % y; }
 fn fractionOf(x: Number) -> Number { return modf(x).fract; }
 
-struct Varyings {
-  INVARIANT @builtin(position) clip: vec4f,
-  @location(0) @interpolate(perspective) perspectiveValue: vec4f,
-  @location(1) @interpolate(linear) linearValue: vec4f,
-  @location(2) @interpolate(flat) flatValue: vec4f,
-}
-
-@vertex
-fn place(@location(0) position: vec4f, @location(1) value: vec4f) -> Varyings {
-  let sent = VARYING;
-  return Varyings(CLIP, sent, sent, sent);
-}
-
-@fragment
-fn evaluate(varyings: Varyings) -> @location(0) vec4u {
-  let pixel = vec2u(varyings.clip.xy);
+fn evaluate(pixel: vec2u, perspectiveValue: vec4f, linearValue: vec4f, flatValue: vec4f) -> vec4u {
   firstInput = (pixel.y / SAMPLE_SIDE * SAMPLES_ACROSS + pixel.x / SAMPLE_SIDE) * INPUTS_PER_SAMPLE;
   let furtherInX = pixel.x % 2 == 1;
   let furtherInY = pixel.y % 2 == 1;
-  let perspectiveValue = varyings.perspectiveValue;
-  let linearValue = varyings.linearValue;
-  let flatValue = varyings.flatValue;
   let a = Number(inputAt(0));
   let b = Number(inputAt(1));
   let c = Number(inputAt(2));

@@ -57,6 +57,7 @@ class Accuracy {
     Job job = Job::overSamples({function_.shader, "opaque(r) * (1.0 + inputAt(7))"},
                                packInputs(rows_, degradation_), Job::kRowLength,
                                function_.has(Function::OverQuad) ? 2 : 1);
+    job.compute = !function_.has(Function::InFragments);
     job.half = rules_.isHalf();
     if (function_.has(Function::NeedsSubgroups)) job.feature = "subgroups";
     return job;

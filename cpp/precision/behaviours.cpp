@@ -39,6 +39,7 @@ struct Behaviour {
   // Whether the results must also lie in the expression's acceptance intervals.
   bool bounded = false;
   bool half = false;
+  bool inFragments = false;
   bool signedZero = false;  // otherwise -0 counts as 0
 };
 
@@ -159,6 +160,15 @@ std::vector<Behaviour> specialValues(Language language) {
        kMayFlush,
        "Treat anything below 1.2e-38 as zero, and never carry integers in float bits.",
        true},
+      {.name = "subnormalsInFragments",
+       .title = "A subnormal times 1, in a fragment shader",
+       .expression = "a * b",
+       .rows = {{0x1p-140, 1}},
+       .outcomes = flushing,
+       .specification = kMayFlush,
+       .advice = "Do not expect two stages of one device to agree on it.",
+       .bounded = true,
+       .inFragments = true},
       {"subnormalResults",
        "A product that is subnormal",
        "a * b",
@@ -322,6 +332,7 @@ Study studyOf(const Behaviour& behaviour, Language language) {
        Job::overSamples(imitations, packInputs(behaviour.rows))},
       [=](const std::vector<Results>& results) { return judge(behaviour, language, results); }};
   study.jobs[0].half = behaviour.half;
+  study.jobs[0].compute = !behaviour.inFragments;
   return study;
 }
 

@@ -206,7 +206,9 @@ std::vector<Builtin> makeBuiltins() {
       {"degrees", 1, [](Xs x) { return x[0] * (180 / kPi); }, nullptr, "a * 57.295779513082322865"},
       {"radians", 1, [](Xs x) { return x[0] * (kPi / 180); }, nullptr,
        "a * 0.017453292519943295474"},
-      {"mix", 3, [](Xs x) { return x[0] * (1 - x[2]) + x[1] * x[2]; }, nullptr,
+      // The same formula regrouped, which the conformance suites accept too.
+      {"mix", 3, [](Xs x) { return x[0] * (1 - x[2]) + x[1] * x[2]; },
+       [](Rules r, In x) { return r.add(x[0], r.multiply(r.add(x[1], -x[0]), x[2])); },
        "a * (1.0 - c) + b * c"},
       {"smoothstep", 3, smoothStep, nullptr, "_hermite(clamp((c - a) / (b - a), 0.0, 1.0))"},
       unary<std::fabs>("length", nullptr, "sqrt(a * a)"),

@@ -196,8 +196,9 @@ std::vector<Function> packingFunctions() {
 
 // The result is read from the quad's top left pixel.
 std::vector<Function> quadFunctions() {
-  constexpr int kDerivative = OverQuad | F32Only;
-  constexpr int kSubgroup = OverQuad | F32Only | WgslOnly | NeedsSubgroups;
+  constexpr int kDerivative = OverQuad | F32Only | InFragments;
+  constexpr int kReduction = OverQuad | F32Only | WgslOnly | NeedsSubgroups;
+  constexpr int kSubgroup = kReduction | InFragments;
   const std::vector<Domain> two = times(2, kTens);
   std::vector<Function> table = {
       {"quadSwapX", "quadSwapX(pick(furtherInX, b, a))", kRounded, two, "b", kSubgroup},
@@ -208,6 +209,19 @@ std::vector<Function> quadFunctions() {
       {"subgroupShuffleXor", "subgroupShuffleXor(pick(furtherInX, b, a), 1u)", kRounded, two, "b",
        kSubgroup},
   };
+  // A workgroup of four is taken to be one subgroup, as four is the least size of one.
+  const std::string own = "(pick(furtherInY, pick(furtherInX, d, c), pick(furtherInX, b, a)))";
+  for (const auto& [name, model] : {std::pair<std::string, const char*>{"Add", "a + b + c + d"},
+                                    {"Mul", "a * b * c * d"},
+                                    {"Min", "min(min(a, b), min(c, d))"},
+                                    {"Max", "max(max(a, b), max(c, d))"},
+                                    {"InclusiveAdd", "a + b + c + d"},
+                                    {"InclusiveMul", "a * b * c * d"}}) {
+    const std::string call = "subgroup" + name;
+    table.push_back({call,
+                     std::string("subgroupBroadcast(").append(call).append(own).append(", 3)"),
+                     kInherited, times(4, kTens), model, kReduction});
+  }
   for (const std::string kind : {"", "Coarse", "Fine"}) {
     const int flags = kDerivative | (kind.empty() ? 0 : WgslOnly);
     table.push_back({"dpdx" + kind, "dpdx" + kind + "(pick(furtherInX, b, a))", kNoBound, two,

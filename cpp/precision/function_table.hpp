@@ -13,6 +13,7 @@ struct Function {
     OverQuad = 8,  // `furtherInX` and `furtherInY` tell a sample's four pixels apart
     NeedsSubgroups = 16,
     GivesHalf = 32,  // the result must also be an f16 value
+    InFragments = 64,
   };
 
   std::string name;

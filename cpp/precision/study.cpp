@@ -14,6 +14,7 @@ Job Job::overSamples(std::vector<std::string> results, std::vector<float> inputs
           .inputs = std::move(inputs),
           .inputsPerSample = rowLength,
           .sampleSidePx = sampleSidePx,
+          .compute = true,
           .vertices = {-1, -1, 0.5, 1, 0,  0, 0,   0, 3, -1, 0.5, 1,
                        0,  0,  0,   0, -1, 3, 0.5, 1, 0, 0,  0,   0}};
 }

@@ -24,10 +24,11 @@ struct Job {
   Size size;
   std::vector<Pass> passes;
   std::vector<float> inputs;
-  int inputsPerSample = 0;      // with 0, every pixel and vertex reads the same ones
-  int sampleSidePx = 1;         // with 2, a sample has a whole quad
-  bool half = false;            // a to g are f16, or mediump
-  std::string feature;          // that WGSL must enable, beside f16
+  int inputsPerSample = 0;  // with 0, every pixel and vertex reads the same ones
+  int sampleSidePx = 1;     // with 2, a sample has a whole quad
+  bool half = false;        // a to g are f16, or mediump
+  bool compute = false;     // in WGSL; it is otherwise drawn, and evaluated in the fragment shader
+  std::string feature;      // that WGSL must enable, beside f16
   std::vector<float> vertices;  // each a position and a value, of four numbers each
 
   // Evaluates `results` once for each row of `rowLength` inputs.

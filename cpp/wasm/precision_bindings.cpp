@@ -27,6 +27,7 @@ val jobsOf(Lab& lab) {
     entry.set("inputs", typedArray<std::uint32_t>(job.inputs));
     entry.set("inputsPerSample", job.inputsPerSample);
     entry.set("sampleSidePx", job.sampleSidePx);
+    entry.set("compute", job.compute);
     entry.set("half", job.half);
     entry.set("feature", job.feature);
     entry.set("vertices", typedArray<float>(job.vertices));

@@ -2,6 +2,8 @@
 
 import glsl from '../../shaders/probe.glsl?raw';
 import wgsl from '../../shaders/probe.wgsl?raw';
+import computeWgsl from '../../shaders/probe-compute.wgsl?raw';
+import drawWgsl from '../../shaders/probe-draw.wgsl?raw';
 import type { Job, Pass } from './types.ts';
 
 /** The width of the input texture, as the templates have it. */
@@ -13,6 +15,11 @@ export function inputTexels({ inputs }: Job): { texels: Uint32Array<ArrayBuffer>
   const texels = new Uint32Array(rows * WORDS_ACROSS);
   texels.set(inputs, 1);
   return { texels, rows };
+}
+
+/** A sample of several pixels has a workgroup to itself. */
+export function groupWidth({ sampleSidePx }: Job): number {
+  return sampleSidePx > 1 ? sampleSidePx : 64;
 }
 
 function completed(template: string, job: Job, pass: Pass, more: Record<string, string>): string {
@@ -34,7 +41,10 @@ export function probeWgsl(job: Job, pass: Pass): string {
   return [
     ...enabled.map((feature) => `enable ${feature};`),
     `alias Number = ${job.half ? 'f16' : 'f32'};`,
-    completed(wgsl, job, pass, { INVARIANT: pass.invariant ? '@invariant' : '' }),
+    completed(wgsl + (job.compute ? computeWgsl : drawWgsl), job, pass, {
+      GROUP_WIDTH: `${groupWidth(job)}`,
+      INVARIANT: pass.invariant ? '@invariant' : '',
+    }),
   ].join('\n');
 }
 

@@ -18,6 +18,7 @@ export interface Job extends Size {
   inputsPerSample: number;
   sampleSidePx: number;
   half: boolean;
+  compute: boolean;
   feature: string;
   vertices: Float32Array<ArrayBuffer>;
 }
