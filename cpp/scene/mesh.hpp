@@ -2,6 +2,8 @@
 
 #include <glm/mat4x4.hpp>
 #include <glm/vec3.hpp>
+#include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,10 +37,29 @@ struct Part {
 
 std::size_t triangleCount(const std::vector<Part>& parts);
 
+// A file's faces as it has them, before they are cut into triangles: a subdivision control mesh.
+struct Cage {
+  std::vector<glm::dvec3> positions;
+  std::vector<std::uint32_t> corners;
+  std::vector<std::uint32_t> faceStarts{0};  // in `corners`, with one more for the end
+  std::vector<std::uint32_t> faceParts;
+
+  std::uint32_t faceCount() const { return static_cast<std::uint32_t>(faceParts.size()); }
+  std::span<const std::uint32_t> face(std::uint32_t index) const {
+    return std::span(corners).subspan(faceStarts[index], faceStarts[index + 1] - faceStarts[index]);
+  }
+  // Makes a face of the corners that were added since the last one.
+  void endFace(std::uint32_t part) {
+    faceStarts.push_back(static_cast<std::uint32_t>(corners.size()));
+    faceParts.push_back(part);
+  }
+};
+
 // The contents of a model file.
 struct Model {
   std::vector<Part> parts;
-  std::vector<std::string> notes;  // what the file holds that is left out
+  std::shared_ptr<const Cage> cage;  // of an OBJ file
+  std::vector<std::string> notes;    // what the file holds that is left out
 
   void note(const std::string& text);  // once, however often it is said
 };

@@ -230,14 +230,27 @@ Model readObj(std::string_view text, const ReadSibling& readSibling) {
   tinyobj::ObjReader reader;
   if (!reader.ParseFromString(checked.obj, checked.mtl, config)) throw InputError(reader.Error());
 
+  const auto cage = std::make_shared<Cage>();
+  for (std::size_t i = 0; i < reader.GetAttrib().vertices.size() / 3; ++i)
+    cage->positions.push_back(vectorAt(reader.GetAttrib().vertices, i));
+  model.cage = cage;
+
   for (const tinyobj::shape_t& group : reader.GetShapes()) {
     std::map<int, MeshBuilder> byMaterial;
     std::span corners(group.mesh.indices);
     for (std::size_t face = 0; face < group.mesh.num_face_vertices.size(); ++face) {
       const std::size_t count = group.mesh.num_face_vertices[face];
       byMaterial[group.mesh.material_ids[face]].addFace(reader.GetAttrib(), corners.first(count));
+      for (const auto& corner : corners.first(count)) cage->corners.push_back(corner.vertex_index);
+      cage->endFace(0);
       corners = corners.subspan(count);
     }
+    std::map<int, std::uint32_t> partOf;
+    for (const auto& [material, builder] : byMaterial)
+      partOf.emplace(material, model.parts.size() + partOf.size());
+    std::ranges::transform(group.mesh.material_ids,
+                           cage->faceParts.end() - std::ssize(group.mesh.material_ids),
+                           [&](int material) { return partOf[material]; });
     for (auto& [material, builder] : byMaterial) {
       Part part{builder.finish()};
       if (part.mesh.colors.empty()) part.material.albedo = kDefaultAlbedo;

@@ -217,6 +217,8 @@ void readObjects(const JsonValue& list, const Models& models, Scene& scene) {
     }
 
     const glm::dmat4 transform = readTransform(json);
+    if (const auto file = modelFileOf(json)) object.cage = models.at(*file)->cage;
+    object.worldFromCage = transform;
     for (Part& part : object.parts) {
       checkTriangleCount(static_cast<double>(triangles += part.mesh.triangles.size()));
       place(part, json, transform);

@@ -22,6 +22,8 @@ struct SceneObject {
   std::uint32_t firstId = 1;  // its parts take consecutive ids
   std::vector<Part> parts;    // in world space, with normals
   std::optional<Motion> motion;
+  std::shared_ptr<const Cage> cage;
+  glm::dmat4 worldFromCage{1};
 };
 
 struct SceneLight {

@@ -3,10 +3,20 @@ import { version } from '../../package.json';
 import { withCore } from '../core/core.ts';
 import { isInputError, messageOf } from '../core/errors.ts';
 import { APIS, type Glossary, type Size } from '../core/types.ts';
+import { STAGES } from '../dice/shaders.ts';
+import {
+  GENERATED_SCENES,
+  MODES,
+  OBJ_SURFACES,
+  PRESETS,
+  RATE_MODES,
+  SWITCHES,
+} from '../dice/types.ts';
 import type { Shard } from '../report/types.ts';
 import { BUILT_IN_SCENES } from '../scene/built-in.ts';
 import { calibrateCommand } from './calibrate.ts';
 import { checkCommand } from './check.ts';
+import { diceCommand } from './dice.ts';
 import { experimentsCommand } from './experiments.ts';
 import { mergeCommand } from './merge.ts';
 import { complain, EXIT_STATUS, print, textTable } from './output.ts';
@@ -23,6 +33,18 @@ function wholeNumber(least: number, most: number): (text: string) => number {
     const value = /^\+?\d+$/.test(text) ? Number(text) : Number.NaN;
     if (value >= least && value <= most) return value;
     throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+  };
+}
+
+function numberFrom(least: number, most: number): (text: string) => number {
+  return (text) => {
+    const value = Number(text.trim() || Number.NaN);
+    if (value >= least && value <= most) return value;
+    throw new InvalidArgumentError(
+      text.includes(',')
+        ? 'Write a decimal point, not a comma.'
+        : `It must be a number from ${least} to ${most}.`,
+    );
   };
 }
 
@@ -77,6 +99,47 @@ function addBrowserOptions(command: Command): Command {
     )
     .option('--connect <URL>', "use a remote Playwright server's browser", parseServerUrl)
     .option('--json', JSON_HELP);
+}
+
+function addDiceOptions(command: Command): Command {
+  const choice = (flags: string, help: string, names: readonly string[]): Option =>
+    new Option(flags, help).choices(names);
+  command
+    .option('--cpu', 'run the simulator alone; needs no browser')
+    .option('--size <WxH>', "image size (default: the scene's own)", parseSize)
+    .addOption(choice('--preset <P>', 'defaults for the next five', PRESETS).default('desktop'))
+    .option('--target-pixel <P>', 'area of a micropolygon, in square pixels', numberFrom(0.01, 1e9))
+    .option(
+      '--max-subdiv <N>',
+      'a piece of a patch has at most 2^N cells a side',
+      wholeNumber(0, 4),
+    )
+    .option('--error-pixels <E>', 'largest projected deviation; 0 turns it off', numberFrom(0, 1e6))
+    .option(
+      '--normal-tolerance <R>',
+      'largest turn of the normal, in radians; 0 turns it off',
+      numberFrom(0, 4),
+    )
+    .addOption(choice('--mode <M>', 'how threads share the dicing', MODES))
+    .addOption(choice('--rate-mode <R>', 'any whole rate (default), or powers of two', RATE_MODES))
+    .option(
+      '--budget <N>',
+      'micropolygons a frame (default: from device limits)',
+      wholeNumber(1, 2 ** 31 - 1),
+    )
+    .addOption(
+      choice('--surface <S>', 'what an OBJ file is (default: catmull-clark)', OBJ_SURFACES),
+    )
+    .addOption(
+      choice(
+        '--fault <STAGE>',
+        "plant a fault in one of the GPU's stages, which must then fail",
+        STAGES,
+      ),
+    );
+  for (const [name, label] of Object.entries(SWITCHES))
+    command.option(`--no-${name}`, `turn off: ${label.toLowerCase()}`);
+  return command;
 }
 
 async function serve({ port }: { port?: number }): Promise<void> {
@@ -169,6 +232,14 @@ Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 could not run.`,
     .option('--compare <REPORT...>', 'show where two saved reports differ; needs no browser')
     .option('--out <DIR>', 'write report.json, report.html and CSV files')
     .action(async (options) => finish(await probesCommand(options)));
+
+  addDiceOptions(addBrowserOptions(root.command('dice')))
+    .description(
+      'dice a scene into micropolygons on WebGPU, and compare each stage with the simulator',
+    )
+    .argument('<SCENE>', `any scene, or one of ${GENERATED_SCENES.join(', ')}`)
+    .option('--out <DIR>', 'write mesh.obj, report.json, the image and heat maps')
+    .action(async (scene, options) => finish(await diceCommand(scene, options)));
 
   return root;
 }

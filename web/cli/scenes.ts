@@ -18,12 +18,12 @@ export interface NamedScene {
   source: SceneFiles;
 }
 
-function locate(name: string): { source: SceneFiles; read: ReadFile } {
+function locate(name: string, otherNames: string[]): { source: SceneFiles; read: ReadFile } {
   const builtIn = BUILT_IN_SCENES.get(name);
   if (builtIn) return { source: builtIn, read: (path) => builtIn.files.get(path) };
   if (!statSync(name, { throwIfNoEntry: false })?.isFile()) {
     throw new InputError(
-      `not a file, nor one of the built-in scenes: ${[...BUILT_IN_SCENES.keys()].join(', ')}`,
+      `not a file, nor one of the built-in scenes: ${[...otherNames, ...BUILT_IN_SCENES.keys()].join(', ')}`,
     );
   }
   const source: SceneFiles = { entry: basename(name), files: new Map() };
@@ -40,10 +40,11 @@ export function withScene<T>(
   name: string,
   size: Size | undefined,
   work: (loaded: NamedScene) => T | Promise<T>,
+  otherNames: string[] = [],
 ): Promise<T> {
   return withCore(async (_, own) => {
     const loaded = await inPlace(name, async () => {
-      const { source, read } = locate(name);
+      const { source, read } = locate(name, otherNames);
       const scene = own(await loadScene(source.entry, read, size));
       return { name, scene, summary: summaryOf(scene), source };
     });

@@ -17,20 +17,21 @@ export async function withErrorScopes<T>(device: GPUDevice, work: () => T): Prom
   return result;
 }
 
-/** The buffers and textures of one draw, to be destroyed together. */
+/** Buffers and textures that are to be destroyed together. */
 export class Resources {
-  private readonly made: (GPUBuffer | GPUTexture)[] = [];
+  private readonly made: { destroy(): void }[] = [];
 
   constructor(private readonly device: GPUDevice) {}
 
+  keep<Resource extends { destroy(): void }>(resource: Resource): Resource {
+    this.made.push(resource);
+    return resource;
+  }
+
   buffer(label: string, size: number, usage: GPUBufferUsageFlags): GPUBuffer {
-    const buffer = this.device.createBuffer({
-      label,
-      size,
-      usage: usage | GPUBufferUsage.COPY_DST,
-    });
-    this.made.push(buffer);
-    return buffer;
+    return this.keep(
+      this.device.createBuffer({ label, size, usage: usage | GPUBufferUsage.COPY_DST }),
+    );
   }
 
   upload(label: string, data: ArrayBufferView<ArrayBuffer>, usage: GPUBufferUsageFlags): GPUBuffer {
@@ -45,9 +46,7 @@ export class Resources {
     format: GPUTextureFormat,
     usage: GPUTextureUsageFlags = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC,
   ): GPUTexture {
-    const texture = this.device.createTexture({ label, size, format, usage });
-    this.made.push(texture);
-    return texture;
+    return this.keep(this.device.createTexture({ label, size, format, usage }));
   }
 
   destroy(): void {

@@ -6,11 +6,11 @@ import {
   type DrawPlan,
   namesSoftware,
 } from './backend.ts';
-import { BYTES_PER_PIXEL, paddedRowPixels, unpackRows } from './readback.ts';
 import { Recent } from './recent.ts';
 import { wgslFor } from './shaders.ts';
 import { MATERIAL_BYTES, packMaterials, packView } from './uniforms.ts';
 import { type Resources, withErrorScopes, withResources } from './webgpu-support.ts';
+import { FloatTargets } from './webgpu-targets.ts';
 
 /** Asked for where the adapter has them. The lab and the micropolygon pipeline use them. */
 const OPTIONAL_FEATURES: GPUFeatureName[] = ['shader-f16', 'subgroups', 'timestamp-query'];
@@ -72,17 +72,8 @@ export class WebGpuBackend implements Backend {
 
   draw(plan: DrawPlan): Promise<Buffers> {
     return withResources(this.device, async (resources) => {
-      const [color, position] = await withErrorScopes(this.device, () =>
-        this.submit(plan, resources),
-      );
-      await Promise.all([color.mapAsync(GPUMapMode.READ), position.mapAsync(GPUMapMode.READ)]);
-      const rows = {
-        color: new Float32Array(color.getMappedRange()),
-        position: new Float32Array(position.getMappedRange()),
-        rowPixels: paddedRowPixels(plan.frame.width),
-        bottomFirst: false,
-      };
-      return unpackRows(rows, plan);
+      const targets = await withErrorScopes(this.device, () => this.submit(plan, resources));
+      return targets.read(this.device, plan);
     });
   }
 
@@ -90,43 +81,14 @@ export class WebGpuBackend implements Backend {
     this.device.destroy();
   }
 
-  /** Draws, and copies each attachment into a buffer that can be mapped. */
-  private submit(plan: DrawPlan, resources: Resources): [GPUBuffer, GPUBuffer] {
-    const { width, height } = plan.frame;
-    const color = resources.target('colour and id', [width, height], 'rgba32float');
-    const position = resources.target('position and depth', [width, height], 'rgba32float');
-    const depth = resources.target('depth', [width, height], 'depth32float');
-
+  private submit(plan: DrawPlan, resources: Resources): FloatTargets {
+    const targets = new FloatTargets(resources, plan.frame);
     const encoder = this.device.createCommandEncoder({ label: 'frame' });
-    const pass = encoder.beginRenderPass({
-      colorAttachments: [
-        { view: color.createView(), clearValue: [0, 0, 0, 0], loadOp: 'clear', storeOp: 'store' },
-        {
-          view: position.createView(),
-          clearValue: [0, 0, 0, 1],
-          loadOp: 'clear',
-          storeOp: 'store',
-        },
-      ],
-      depthStencilAttachment: {
-        view: depth.createView(),
-        depthClearValue: 1,
-        depthLoadOp: 'clear',
-        depthStoreOp: 'discard',
-      },
-    });
+    const pass = targets.beginPass(encoder);
     this.recordDraws(pass, plan, resources);
     pass.end();
-
-    const bytesPerRow = paddedRowPixels(width) * BYTES_PER_PIXEL;
-    const copy = (texture: GPUTexture): GPUBuffer => {
-      const buffer = resources.buffer('readback', bytesPerRow * height, GPUBufferUsage.MAP_READ);
-      encoder.copyTextureToBuffer({ texture }, { buffer, bytesPerRow }, [width, height]);
-      return buffer;
-    };
-    const copies: [GPUBuffer, GPUBuffer] = [copy(color), copy(position)];
     this.device.queue.submit([encoder.finish()]);
-    return copies;
+    return targets;
   }
 
   private recordDraws(pass: GPURenderPassEncoder, plan: DrawPlan, resources: Resources): void {

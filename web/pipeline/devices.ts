@@ -1,5 +1,6 @@
 import { withCore } from '../core/core.ts';
 import type { Api, Frame, Profile } from '../core/types.ts';
+import type { DiceDevice } from '../dice/session.ts';
 import type { Backend } from '../gpu/backend.ts';
 import { WebGl2Backend } from '../gpu/webgl2.ts';
 import { WebGpuBackend } from '../gpu/webgpu.ts';
@@ -13,6 +14,12 @@ export interface Device {
 
 export function reportOf({ backend, profile }: Device): DeviceReport {
   return { api: backend.api, adapter: backend.adapter, profile };
+}
+
+/** For the micropolygon pipeline, which drives WebGPU itself. */
+export function diceDeviceOf({ backend, profile }: Device, fault?: string): DiceDevice {
+  if (!(backend instanceof WebGpuBackend)) throw new Error('dicing needs WebGPU');
+  return { device: backend.device, profile, fault };
 }
 
 export function measureProfile(backend: Backend): Promise<Profile> {

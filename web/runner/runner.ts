@@ -5,8 +5,10 @@ import { present, type Scene, withCore } from '../core/core.ts';
 import { InputError, isInputError, messageOf } from '../core/errors.ts';
 import { preferThreads } from '../core/threads.ts';
 import type { Api, Picture, Size } from '../core/types.ts';
+import { diceOnce } from '../dice/session.ts';
+import type { DiceChoices, DiceResults } from '../dice/types.ts';
 import { ApiUnavailable } from '../gpu/backend.ts';
-import { Devices, reportOf } from '../pipeline/devices.ts';
+import { Devices, diceDeviceOf, reportOf } from '../pipeline/devices.ts';
 import { runExperiments } from '../pipeline/experiments.ts';
 import {
   bufferFiles,
@@ -126,6 +128,25 @@ const commands = {
   async probes({ api, formula }: { api: Api; formula?: Formula }): Promise<ProbeResults> {
     const { backend } = await devices.get(api);
     return formula ? probeExpression(backend, formula) : probeAll(backend);
+  },
+
+  async dice(request: {
+    generated?: string;
+    choices: DiceChoices;
+    objSurface?: string;
+    fault?: string;
+    files: boolean;
+  }): Promise<Sent & { results: DiceResults; device: DeviceReport }> {
+    const device = await devices.get('webgpu');
+    const { results, pictures, obj } = await diceOnce(
+      request.generated ?? scene(),
+      request,
+      diceDeviceOf(device, request.fault),
+    );
+    const files: string[] = [];
+    await sendPictures(files, pictures);
+    if (obj) await send(files, 'mesh.obj', obj);
+    return { results, device: reportOf(device), files };
   },
 
   async experiments(request: {

@@ -1,0 +1,32 @@
+// Dices with one workgroup a task, whose control points are held in workgroup memory.
+
+const GATHER_GROUP = 32u;
+// 52 pieces and 69 nodes: a patch with an irregular vertex at each corner, quartered five times.
+var<workgroup> held: array<i32, 2565>;
+var<private> heldFirst: u32;
+
+// A seam may belong to the patch beside this one.
+fn control(first: u32, word: i32) -> i32 {
+  if (first == heldFirst) { return held[word]; }
+  return controls[first + u32(word)];
+}
+
+@compute @workgroup_size(GATHER_GROUP)
+fn gather(
+  @builtin(workgroup_id) group: vec3u,
+  @builtin(num_workgroups) groups: vec3u,
+  @builtin(local_invocation_index) lane: u32,
+) {
+  for (var t = group.x; t < frame.taskCount; t += groups.x) {
+    let task = tasks[t];
+    let plan = plans[t];
+    let dices = u32(plan.culled == 0 && plan.reused == NONE);
+    heldFirst = patches[task.face].firstControl;
+    for (var i = lane; i < dices * patches[task.face].controlCount; i += GATHER_GROUP) { held[i] = controls[heldFirst + i]; }
+    workgroupBarrier();
+    for (var i = lane; i < dices * vertexCount(plan); i += GATHER_GROUP) { writeVertex(task, plan, i); }
+    storageBarrier();
+    for (var i = lane; i < dices * cellCount(plan); i += GATHER_GROUP) { writeDescriptor(task, plan, i); }
+    workgroupBarrier();
+  }
+}
