@@ -6,17 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { expect } from '@playwright/test';
 import axe from 'axe-core';
 import sirv from 'sirv';
-import { test } from './page-support.ts';
-
-/** Runs `script` in the page's worker before its own code. */
-function inWorker(bench, script) {
-  return bench.page.route('**/engine-*.js', async (route) => {
-    const response = await route.fetch();
-    await route.fulfill({ response, body: `${script};\n${await response.text()}` });
-  });
-}
-
-const NO_WEBGPU = 'delete WorkerNavigator.prototype.gpu';
+import { inWorker, NO_WEBGPU, test } from './page-support.ts';
 
 test('without WebGPU it uses WebGL2 and says so', async ({ bench }) => {
   await inWorker(bench, NO_WEBGPU);
@@ -144,6 +134,8 @@ for (const [colorScheme, width] of [
     await audit();
     for (const [section, last] of [
       ['Experiments', '#number-format'],
+      ['Micropolygons', '#dice-details table >> nth=0'],
+      ['Precision', '#tried table'],
       ['Device', '[data-api=webgl2]'],
     ]) {
       await bench.press(section);

@@ -124,3 +124,13 @@ export const test = base.extend({
   },
   bench: async ({ newBench }, use) => use(await newBench()),
 });
+
+/** Runs `script` in the page's worker before its own code. */
+export function inWorker(bench, script) {
+  return bench.page.route('**/engine-*.js', async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, body: `${script};\n${await response.text()}` });
+  });
+}
+
+export const NO_WEBGPU = 'delete WorkerNavigator.prototype.gpu';

@@ -4,7 +4,7 @@ export default defineConfig({
   outputDir: '../test-results',
   testMatch: '*.spec.ts',
   timeout: 300_000,
-  expect: { timeout: Number(process.env.RASTERPROOF_EXPECT_MS ?? 60_000) },
+  expect: { timeout: 60_000 },
   forbidOnly: true,
   workers: 1,
   reporter: 'list',

@@ -2,6 +2,7 @@
 
 #include <glm/geometric.hpp>
 #include <map>
+#include <utility>
 
 #include "scene/mesh.hpp"
 

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
+#include <utility>
 
 namespace rp::micropoly {
 namespace {

@@ -58,11 +58,9 @@ Cage skinOf(const std::array<std::vector<double>, 3>& planes, IsSolid isSolid) {
 
 // A bracket with bores and a rib. Planes that lie close together make the tight fillets.
 Source cadPart() {
-  Source source = staged("cad-part", {.eye = {3.6, 3.3, 4.6},
-                                      .target = {-0.1, 0.65, 0},
-                                      .fovYDegrees = 32,
-                                      .near = 0.2,
-                                      .far = 30});
+  Source source = staged(
+      "cad-part",
+      {.eye = {3.8, 3.3, 4.9}, .target = {0, 0.5, 0}, .fovYDegrees = 32, .near = 0.2, .far = 30});
   source.layers.push_back({.albedo = {0.62F, 0.68F, 0.78F}});
   const auto isSolid = [](const glm::dvec3& p) {
     const double offCentre = std::abs(p.z);
@@ -105,7 +103,7 @@ Source terrain() {
 Source hair() {
   Source source = staged(
       "hair",
-      {.eye = {3.4, 0.9, 5.6}, .target = {0, -0.35, 0}, .fovYDegrees = 32, .near = 0.2, .far = 30});
+      {.eye = {4.8, 1, 3.8}, .target = {0, -0.35, 0}, .fovYDegrees = 32, .near = 0.2, .far = 30});
   source.layers = {{.id = 1, .albedo = {0.8F, 0.6F, 0.5F}},
                    {.id = 2, .albedo = {0.5F, 0.24F, 0.08F}, .occludes = false},
                    {.id = 3, .albedo = {0.72F, 0.45F, 0.16F}, .occludes = false}};
@@ -143,7 +141,7 @@ Source hair() {
       path[k] = out * glm::dvec3(0.88 * down.sin * turn.sin, 1.05 * down.cos,
                                  0.94 * down.sin * turn.cos) -
                 glm::dvec3(0, length * fallen, 0);
-      side[k] = glm::dvec3(-turn.cos, 0, turn.sin) * 0.008 * (1 - 0.7 * fallen);
+      side[k] = glm::dvec3(-turn.cos, 0, turn.sin) * 0.012 * (1 - 0.7 * fallen);
     }
     source.addRibbon(path, side, 1 + strand % 2);
   }

@@ -1,6 +1,7 @@
 #include "micropoly/scheduler.hpp"
 
 #include <glm/common.hpp>
+#include <utility>
 
 #include "base/error.hpp"
 #include "micropoly/occlusion.hpp"
@@ -14,6 +15,7 @@ constexpr double kMergeBelowPx = 0.3;
 constexpr double kMergeBelowShare = 0.6;
 // A still camera tries this often to use more of the budget, and then leaves the rates alone.
 constexpr int kRaises = 2;
+constexpr int kAllMerges = 15;
 constexpr int kMaxDrop = 14 * 256;
 
 auto orderOf(const Task& task) {
@@ -120,9 +122,11 @@ bool Scheduler::writeTasks(const Viewpoint& view, std::span<const PatchRun> runs
       for (int side = 0; side < 4; ++side) {
         if (patch.edges[side] == kNone) continue;
         const Edge& edge = surfaces_->edges[patch.edges[side] / 2];
-        const int rate =
-            rateOf(demandsOf(edge, schedule_.views[edge.worldTile], schedule_.uniforms),
-                   schedule_.uniforms, drop_, 0);
+        const Uniforms& frame = schedule_.uniforms;
+        const Demands demands = demandsOf(edge, schedule_.views[edge.worldTile], frame);
+        int rate = rateOf(demands, frame, drop_, 0);
+        // Merging cannot go below the split, and would undo a rate far above what area needs.
+        if (settings_.merge) rate = std::min(rate, 2 * rateOf(demands, frame, drop_, kAllMerges));
         task.splits[side] = static_cast<std::uint16_t>(((rate - 1) >> settings_.maxSubdiv) + 1);
       }
       const auto [across, along] = piecesOf(task);

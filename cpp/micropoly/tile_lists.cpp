@@ -1,6 +1,7 @@
 // Projection, binning, sorting, and the rasterizer that reads the lists.
 
 #include <glm/common.hpp>
+#include <utility>
 
 #include "base/parallel.hpp"
 #include "micropoly/simulator.hpp"

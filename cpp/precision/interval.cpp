@@ -54,7 +54,7 @@ Interval Arithmetic::withinUlps(Interval exact, double ulps) const {
 }
 
 Interval Arithmetic::withinAbsolute(Interval exact, double error) const {
-  const double reach = error + exact.largestMagnitude() * kDoubleSlack;
+  const double reach = error + (error + exact.largestMagnitude()) * kDoubleSlack;
   return finished({exact.low - reach, exact.high + reach});
 }
 

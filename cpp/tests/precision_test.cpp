@@ -235,7 +235,7 @@ TEST(OwnExpression, TheToleranceCoversAConformingDeviceAndAWrongOneFails) {
 }
 
 TEST(Lab, ADeviceThatDrawsNothingPassesNoProbe) {
-  Lab lab(Language::Wgsl, {});
+  Lab lab(Language::Wgsl, Features{});
   while (lab.nextName() != "add") {
     std::vector<std::vector<std::uint32_t>> blank;
     for (const Job& job : lab.jobs()) blank.emplace_back(4 * job.size.pixelCount());

@@ -1,12 +1,9 @@
 // Runs in a page: times the threaded WASM build that the page ships, in turns with a peer.
 
-import createCore from '/build/wasm/rasterproof-threads.js';
+import { core, THREADS } from './core.js';
 import { glPeer } from './gl-peer.js';
 import { timeInTurns } from './timing.js';
 import { spheres } from './workload.js';
-
-const THREADS = Math.min(8, navigator.hardwareConcurrency);
-const core = await createCore({ helperThreads: THREADS - 1 });
 
 function prepare(json, profile, threads = THREADS) {
   core.setThreadCount(threads);

@@ -3,12 +3,13 @@
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { textTable } from '../../dist/node/internals.js';
+import { micropolygons } from './dicing.js';
 import { faults } from './faults.js';
 import { page } from './page.js';
 import { SPEED } from './speed.js';
 
 /** Each gives `rows`, which are timed against a peer, or `figures`, which are not. */
-const BENCHMARKS = { ...SPEED, page, faults };
+const BENCHMARKS = { ...SPEED, page, faults, micropolygons };
 
 const { values, positionals } = parseArgs({
   options: { json: { type: 'boolean' } },

@@ -87,13 +87,17 @@ export class DiceSession {
     });
   }
 
-  /** Of the last frame. With a jitter, or from elsewhere, it is drawn again. The caller deletes it. */
-  image(seenFrom: Pose, { jitter = 0, again = false } = {}): Promise<Image> {
+  forgetFindings(): void {
+    if (this.on) this.dicer.beginAudit(this.on.fault !== undefined);
+  }
+
+  /** Of the last frame, which is drawn again for a jitter. The caller deletes it. */
+  image(seenFrom: Pose, jitter = 0): Promise<Image> {
     const { dicer, on } = this;
     return withCore(async (core) => {
       if (!on) return dicer.image(seenFrom, jitter);
       const view: Frame = dicer.view(seenFrom, jitter);
-      if (again || jitter > 0) await on.gpu.frame(undefined, view);
+      if (jitter > 0) await on.gpu.frame(undefined, view);
       return new core.Image(await on.gpu.readImage(view));
     });
   }

@@ -1,4 +1,4 @@
-// The page's three kinds of control. Each is told what to show, and says what a person chose.
+// The page's kinds of control. Each is told what to show, and says what a person chose.
 
 import { html, type Markup } from '../report/markup.ts';
 import { create, fill, find } from './dom.ts';
@@ -28,6 +28,18 @@ export function menu(
     element,
     show(value) {
       select.value = value;
+    },
+  };
+}
+
+export function checkbox(label: string, choose: (on: boolean) => void): Control<boolean> {
+  const element = create(html`<label class="switch"><input type="checkbox">${label}</label>`);
+  const box = find<HTMLInputElement>(element, 'input');
+  box.addEventListener('change', () => choose(box.checked));
+  return {
+    element,
+    show(on) {
+      box.checked = on;
     },
   };
 }

@@ -7,6 +7,7 @@ import { API_NAMES } from '../report/words.ts';
 import type { Job } from './scheduler.ts';
 import {
   activeApi,
+  dicingInputs,
   freshRun,
   type State,
   setupInputs,
@@ -179,6 +180,42 @@ function probesJob(api: Api): Job {
   };
 }
 
+const dicing: Job = {
+  label: 'Dicing',
+  keepsLateResult: true,
+  inputs(state) {
+    if (state.section !== 'micropolygons' || !ready(state)) return undefined;
+    return state.paused
+      ? [state.diceFrames]
+      : [state.diceFrames, state.dragging, ...dicingInputs(state)];
+  },
+  async run(engine, state) {
+    const inputs = dicingInputs(state);
+    const answer = await engine.dice(state.json, state.dicing, state.dragging).catch(messageOf);
+    return (now) =>
+      typeof answer === 'string'
+        ? { diced: { inputs, frame: now.diced?.frame, error: answer } }
+        : {
+            diced: { inputs, frame: answer },
+            diceFrames: now.diceFrames + Number(!answer.finished && !now.paused),
+          };
+  },
+  failed: (error) => (state) => ({
+    diced: { inputs: dicingInputs(state), error: messageOf(error) },
+  }),
+};
+
+const flicker: Job = {
+  label: 'Measuring flicker',
+  inputs: ({ flicker: asked, dicing: now }) =>
+    asked?.of === now && asked.value === undefined ? [asked] : undefined,
+  async run(engine, state) {
+    const value = await engine.flicker(state.dicing);
+    return () => ({ flicker: { of: state.dicing, value } });
+  },
+  failed: (error) => () => ({ flicker: undefined, notice: messageOf(error) }),
+};
+
 const glossary: Job = {
   label: 'Loading the core',
   inputs: (state) => (state.glossary ? undefined : [state.attempt]),
@@ -198,6 +235,8 @@ export const JOBS: Job[] = [
   edges,
   spring,
   experiments,
+  dicing,
+  flicker,
   formula,
   ...APIS.map(probesJob),
 ];

@@ -67,6 +67,7 @@ function fieldsOf(choices: Choices): Record<string, unknown> {
     viewport,
     pixel,
     object,
+    dicing: JSON.stringify(choices.dicing),
     expression: choices.formula.text,
     ranges: choices.formula.ranges.map(writeRange),
   };
@@ -89,6 +90,17 @@ export async function writeLink(state: State): Promise<string> {
   if (state.json !== state.original) fields.set('json', pack(deflateSync(strToU8(state.json))));
   if (state.source.files) fields.set('files', await packFiles(state));
   return `#${fields}`.replaceAll('%2C', ',');
+}
+
+/** The core checks the settings themselves. */
+function readDicing(text: string): Choices['dicing'] | undefined {
+  const { scene, choices, pose, frozenAt, fault } = JSON.parse(text);
+  const whole = [pose, frozenAt ?? pose].every((each) =>
+    Object.keys(FIRST_CHOICES.dicing.pose).every((key) => Number.isFinite(each[key])),
+  );
+  return whole
+    ? { scene: String(scene), choices: { ...choices }, pose, frozenAt, fault: String(fault) }
+    : undefined;
 }
 
 export function readLink(hash: string): Link {
@@ -166,6 +178,7 @@ export function readLink(hash: string): Link {
       viewport: { zoom, x, y },
       pixel: read('pixel', listOf(coordinate, coordinate)) as Choices['pixel'],
       object: read('object', between(0, 1e9, true)),
+      dicing: read('dicing', readDicing) ?? usual.dicing,
       formula: {
         text: fields.get('expression') ?? usual.formula.text,
         ranges: read('ranges', (text) => text.split(',').map(readRange)) ?? [],

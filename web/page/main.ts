@@ -1,4 +1,5 @@
 import { mountDevice } from './device-section.ts';
+import { mountDicing } from './dice-section.ts';
 import { mountDownloads } from './downloads.ts';
 import { EngineClient } from './engine/client.ts';
 import { mountExperiments } from './experiments-section.ts';
@@ -28,4 +29,5 @@ mountSliders(store);
 mountDownloads(store, client);
 mountExperiments(store);
 mountPrecision(store);
+mountDicing(store);
 mountDevice(store);

@@ -60,8 +60,9 @@ export function schedule(jobs: Job[], store: PageStore, client: EngineClient): v
     client.supersede();
     store.set({ revision: revision + 1, cancelled: false });
   });
-  store.watch(['section', 'views', 'channel', 'gain', 'pixel', 'formula', 'probes'], () =>
-    store.set({ cancelled: false }),
+  store.watch(
+    ['section', 'views', 'channel', 'gain', 'pixel', 'formula', 'probes', 'dicing', 'diceFrames'],
+    () => store.set({ cancelled: false }),
   );
   store.watch(Object.keys(store.state) as (keyof State)[], () => {
     if (running) return;

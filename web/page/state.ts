@@ -1,7 +1,9 @@
 import { APIS, type Api, type Glossary, type SpringCurves } from '../core/types.ts';
+import { FIRST_POSE } from '../dice/types.ts';
 import type { Formula, ProbeRun } from '../precision/types.ts';
 import type { JudgedRun, PixelReport } from '../report/types.ts';
 import { FIRST_SCENE } from '../scene/built-in.ts';
+import type { DicedFrame, Dicing } from './engine/dice-view.ts';
 import type {
   Channel,
   DeviceAnswer,
@@ -16,7 +18,7 @@ import type {
 } from './engine/protocol.ts';
 import type { Store } from './store.ts';
 
-export const SECTIONS = ['verify', 'experiments', 'precision', 'device'] as const;
+export const SECTIONS = ['verify', 'experiments', 'precision', 'micropolygons', 'device'] as const;
 export const LAYOUTS = ['side', 'wipe'] as const;
 
 /** The part of the image that every pane shows. */
@@ -50,6 +52,7 @@ export interface Choices {
   object: number | undefined;
   /** The expression in the precision lab. */
   formula: Formula;
+  dicing: Dicing;
 }
 
 /** A result, with the inputs that it was made from. It is stale once they have changed. */
@@ -95,6 +98,13 @@ export interface State extends Choices {
   verdict: Stamped<VerdictAnswer> | undefined;
   inspected: PixelReport | undefined;
   experiments: Stamped<ExperimentsAnswer | string> | undefined;
+  /** After an error, the last good frame stays in view. */
+  diced: { inputs: unknown[]; frame?: DicedFrame; error?: string } | undefined;
+  /** Goes up to ask for another frame of micropolygons. While paused, only that gets one. */
+  diceFrames: number;
+  paused: boolean;
+  flicker: { of: Dicing; value?: number } | undefined;
+  alerts: Record<'count' | 'megabytes' | 'stageMs', number>;
   /** For each API, its results or why there are none. */
   probes: Partial<Record<Api, ProbeRun | string>>;
   tried: { formula: Formula; variables?: string[]; answer: ProbeRun | string } | undefined;
@@ -121,6 +131,7 @@ export const FIRST_CHOICES: Choices = {
   pixel: undefined,
   object: undefined,
   formula: { text: 'a * b - c * d', ranges: [] },
+  dicing: { scene: 'cad-part', choices: { size: [384, 216] }, pose: FIRST_POSE, fault: '' },
 };
 
 export const FIRST_STATE: State = {
@@ -148,6 +159,11 @@ export const FIRST_STATE: State = {
   verdict: undefined,
   inspected: undefined,
   experiments: undefined,
+  diced: undefined,
+  diceFrames: 0,
+  paused: false,
+  flicker: undefined,
+  alerts: { count: 2_000_000, megabytes: 250, stageMs: 1000 },
   probes: {},
   tried: undefined,
 };
@@ -175,6 +191,10 @@ export function setupOf(state: State): Setup {
 
 export function setupInputs(state: State): unknown[] {
   return [state.revision, activeApi(state)];
+}
+
+export function dicingInputs({ dicing, revision }: State): unknown[] {
+  return [dicing, dicing.scene || revision];
 }
 
 export function sameInputs(a: unknown[] | undefined, b: unknown[] | undefined): boolean {

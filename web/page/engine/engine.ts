@@ -6,8 +6,9 @@ import { present, type Scene, type Verification, withCore } from '../../core/cor
 import { InputError, inPlace, messageOf } from '../../core/errors.ts';
 import { preferThreads } from '../../core/threads.ts';
 import { APIS, type Api, type Glossary, type SpringCurves } from '../../core/types.ts';
+import { ApiUnavailable } from '../../gpu/backend.ts';
 import { CAPTURE_EXTENSION } from '../../lib/capture-file.ts';
-import { Devices, reportOf } from '../../pipeline/devices.ts';
+import { Devices, diceDeviceOf, reportOf } from '../../pipeline/devices.ts';
 import { runExperiments } from '../../pipeline/experiments.ts';
 import {
   bufferFiles,
@@ -32,6 +33,7 @@ import { BUILT_IN_SCENES } from '../../scene/built-in.ts';
 import { baseNameOf, checkFileSize, extensionOf, type ReadFile } from '../../scene/files.ts';
 import { SceneDocument } from '../../scene/open.ts';
 import { CaptureStudy } from './capture-study.ts';
+import { type DicedFrame, DiceView, type Dicing } from './dice-view.ts';
 import {
   type DeviceAnswer,
   type ExperimentsAnswer,
@@ -68,6 +70,7 @@ function readerOf(files: ReadonlyMap<string, Blob>, used: Set<string>): ReadFile
 export class Engine {
   private readonly devices = new Devices();
   private opened: { name: string; document: SceneDocument; json: string; scene: Scene } | undefined;
+  private readonly diceView = new DiceView();
   private study: Study | undefined;
   private capture: CaptureStudy | undefined;
   private run: JudgedRun | undefined;
@@ -206,6 +209,29 @@ export class Engine {
       report: { ...PAGE_HEAD, ...subject, devices: devices.flat().map(reportOf), ...results },
       pngs: Object.fromEntries(pngs),
     };
+  }
+
+  /** Without WebGPU, the simulator runs alone. */
+  async dice(text: string, dicing: Dicing, moving: boolean): Promise<DicedFrame> {
+    try {
+      const device = await this.devices.get('webgpu').catch((error: unknown) => {
+        if (!(error instanceof ApiUnavailable)) throw error;
+      });
+      const on = device ? diceDeviceOf(device, dicing.fault || undefined) : undefined;
+      return await this.diceView.frame(
+        dicing.scene || (await this.sceneOf(text)),
+        dicing,
+        on,
+        moving,
+      );
+    } catch (error) {
+      this.diceView.forget();
+      throw error;
+    }
+  }
+
+  flicker(dicing: Dicing): Promise<number> {
+    return this.diceView.flicker(dicing);
   }
 
   variablesOf(expression: string): Promise<string[]> {
