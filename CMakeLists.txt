@@ -8,6 +8,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 option(RASTERPROOF_SANITIZE "Build natively with AddressSanitizer and UBSan" ON)
+option(RASTERPROOF_FUZZ "Build natively with the coverage that libFuzzer needs" OFF)
 
 # The libraries are header-only. Each is linked into the build tree on its own, because the rest of
 # the host's include folder must stay hidden from Emscripten.
@@ -40,7 +41,7 @@ elseif(RASTERPROOF_SANITIZE)
 endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS cpp/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/cpp/(bench|tests|wasm)/[^/]*$")
+list(FILTER core_sources EXCLUDE REGEX "/cpp/(bench|fuzz|tests|wasm)/[^/]*$")
 add_library(core STATIC ${core_sources})
 target_include_directories(core PUBLIC cpp)
 target_include_directories(core SYSTEM PUBLIC ${library_headers})
@@ -85,7 +86,14 @@ else()
     target_link_libraries(rasterproof-rays PRIVATE embree)
     target_compile_definitions(rasterproof-rays PRIVATE RASTERPROOF_EMBREE)
   endif()
-  set(linted_sources ${core_sources} ${test_sources} ${CMAKE_SOURCE_DIR}/cpp/bench/rays.cpp)
+
+  add_executable(rasterproof-fuzz EXCLUDE_FROM_ALL cpp/fuzz/parsers.cpp)
+  target_link_libraries(rasterproof-fuzz PRIVATE core -fsanitize=fuzzer)
+  if(RASTERPROOF_FUZZ)
+    target_compile_options(core PUBLIC -fsanitize=fuzzer-no-link)
+  endif()
+  file(GLOB program_sources CONFIGURE_DEPENDS cpp/bench/*.cpp cpp/fuzz/*.cpp)
+  set(linted_sources ${core_sources} ${test_sources} ${program_sources})
 endif()
 
 # `tidy` runs clang-tidy on each source that changed, and on all of them when a header did.

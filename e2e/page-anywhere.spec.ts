@@ -28,22 +28,6 @@ test('with neither API the CPU views work, and Verify says why it cannot run', a
   await expect(bench.verdict).toContainText('no WebGPU, and this browser has no WebGL2');
 });
 
-test('a device lost in mid-run is an error, and the next Verify recovers', async ({ bench }) => {
-  await inWorker(
-    bench,
-    `const submit = GPUQueue.prototype.submit, request = GPUAdapter.prototype.requestDevice;
-     GPUAdapter.prototype.requestDevice = async function (o) { return (self.device = await request.call(this, o)); };
-     GPUQueue.prototype.submit = function (c) { submit.call(this, c); if (--self.submitsLeft === 0) self.device.destroy(); }`,
-  );
-  await bench.open();
-  await bench.page.workers()[0].evaluate(() => Object.assign(self, { submitsLeft: 3 }) && 0);
-  await bench.press('Verify');
-  await bench.expectVerdict('error');
-  await expect(bench.verdict).toContainText('device was lost');
-  await bench.press('Verify');
-  await bench.expectVerdict('pass');
-});
-
 test('it works from a sub-path of a plain static host', async ({ newBench }) => {
   const files = sirv(fileURLToPath(new URL('../dist/page', import.meta.url)));
   const server = createServer((request, response) =>

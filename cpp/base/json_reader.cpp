@@ -8,31 +8,74 @@
 #include "base/error.hpp"
 
 namespace rp {
+namespace {
+
+// Goes through a text before any of it is built, and throws at the first thing that is refused.
+class Inspector : public Json::json_sax_t {
+ public:
+  explicit Inspector(std::string_view text) : text_(text) {}
+
+  bool null() override { return true; }
+  bool boolean(bool) override { return true; }
+  bool number_integer(number_integer_t) override { return true; }
+  bool number_unsigned(number_unsigned_t) override { return true; }
+  bool number_float(number_float_t, const string_t&) override { return true; }
+  bool string(string_t&) override { return true; }
+  bool binary(binary_t&) override { return true; }
+  bool start_array(std::size_t count) override { return start_object(count); }
+  bool end_array() override { return end_object(); }
+
+  bool start_object(std::size_t) override {
+    if (keysOfOpen_.size() > limits::kMaxJsonDepth)
+      throw InputError("nested deeper than the limit of " + std::to_string(limits::kMaxJsonDepth));
+    keysOfOpen_.emplace_back();
+    return true;
+  }
+
+  bool end_object() override {
+    keysOfOpen_.pop_back();
+    return true;
+  }
+
+  bool key(string_t& name) override {
+    if (!keysOfOpen_.back().insert(name).second)
+      throw InputError("the key " + inQuotes(name) + " appears twice in one object");
+    if (keysOfOpen_.back().size() > limits::kMaxJsonKeys)
+      throw InputError("an object has more keys than the limit of " +
+                       std::to_string(limits::kMaxJsonKeys));
+    return true;
+  }
+
+  bool parse_error(std::size_t end, const std::string&, const Json::exception& error) override {
+    const std::string_view message = error.what();  // "[json.exception.<kind>] <reason>"
+    throw InputError(std::string(message.substr(message.find("] ") + 2, 300)) + adviceAt(end));
+  }
+
+ private:
+  // For the ways of writing a number that other formats allow.
+  std::string adviceAt(std::size_t end) const {
+    const std::string_view read = text_.substr(0, end);
+    if (read.ends_with('.')) return "; JSON needs a digit before a decimal point";
+    if (read.ends_with('+')) return "; JSON has no plus sign before a number";
+    const std::size_t comma = read.find_last_not_of("0123456789");
+    const bool splitNumber = comma > 0 && comma < read.size() - 1 && read[comma] == ',' &&
+                             std::isdigit(static_cast<unsigned char>(read[comma - 1])) != 0;
+    return splitNumber ? "; write a decimal point, not a comma" : "";
+  }
+
+  std::string_view text_;
+  std::vector<std::set<std::string>> keysOfOpen_;
+};
+
+}  // namespace
 
 JsonValue::JsonValue(std::shared_ptr<const Json> value, std::string path)
     : value_(std::move(value)), path_(std::move(path)) {}
 
 JsonValue JsonValue::parse(std::string_view text, const std::string& path) {
-  using Event = Json::parse_event_t;
-  std::vector<std::set<std::string>> keysOfOpenObjects;
-  const auto inspect = [&](int depth, Event event, const Json& parsed) {
-    if (depth > limits::kMaxJsonDepth) {
-      throw InputError("nested deeper than the limit of " + std::to_string(limits::kMaxJsonDepth));
-    }
-    if (event == Event::object_start) keysOfOpenObjects.emplace_back();
-    if (event == Event::object_end) keysOfOpenObjects.pop_back();
-    if (event == Event::key && !keysOfOpenObjects.back().insert(parsed).second) {
-      throw InputError("the key " + inQuotes(parsed.get<std::string>()) +
-                       " appears twice in one object");
-    }
-    return true;
-  };
-  try {
-    return {std::make_shared<const Json>(Json::parse(text, inspect)), path};
-  } catch (const Json::exception& error) {
-    const std::string_view message = error.what();  // "[json.exception.<kind>] <reason>"
-    throw InputError(std::string(message.substr(message.find("] ") + 2, 300)));
-  }
+  Inspector inspector(text);
+  Json::sax_parse(text, &inspector);
+  return {std::make_shared<const Json>(Json::parse(text)), path};
 }
 
 void JsonValue::refuse(const std::string& reason) const {

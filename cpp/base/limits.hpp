@@ -9,11 +9,13 @@ namespace rp::limits {
 inline constexpr int kMaxSidePx = 8192;                  // WebGPU's default texture limit
 inline constexpr std::int64_t kMaxPixels = 4096 * 4096;  // fills WebGPU's default buffer limit
 inline constexpr std::size_t kMaxTriangles = 12'000'000;
+inline constexpr std::size_t kMaxObjects = 100'000;
 inline constexpr std::size_t kMaxLights = 8;
 inline constexpr int kMaxObjectId = 1 << 24;  // ids travel as float32
 inline constexpr int kMaxTick = 1'000'000;
 inline constexpr std::size_t kMaxTicksPerScene = 256;
 inline constexpr int kMaxJsonDepth = 32;
+inline constexpr std::size_t kMaxJsonKeys = 256;  // in one object
 inline constexpr std::size_t kMaxPolygonCorners = 10'000;
 inline constexpr double kMaxMagnitude = 1e15;  // its square is still far from float32's largest
 

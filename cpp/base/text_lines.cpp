@@ -55,6 +55,8 @@ bool TextLines::next(TextLine& line) {
     rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest_.size()));
     ++linesRead_;
     if (line.fields.empty()) line.number = linesRead_;
+    if (linesRead_ == 1 && text.find('\0') != std::string_view::npos)
+      line.refuse("this is not UTF-8 text; save the file as UTF-8");
 
     text = text.substr(0, text.find_last_not_of(kSpace) + 1);
     bool goesOn = text.ends_with('\\');

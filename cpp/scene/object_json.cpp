@@ -206,7 +206,10 @@ std::optional<std::string> modelFileOf(const JsonValue& object) {
 void readObjects(const JsonValue& list, const Models& models, Scene& scene) {
   std::size_t nextId = 1;
   std::size_t triangles = 0;
-  for (const JsonValue& json : list.items()) {
+  const std::vector<JsonValue> objects = list.items();
+  if (objects.size() > limits::kMaxObjects)
+    list.refuse("more objects than the limit of " + std::to_string(limits::kMaxObjects));
+  for (const JsonValue& json : objects) {
     SceneObject object{.parts = readParts(json, models, scene)};
     if (const auto name = json.find("name")) name->text();
     if (const auto id = json.find("id")) nextId = id->integer(1, limits::kMaxObjectId);

@@ -11,11 +11,11 @@ SurfacesPointer sceneSurfaces(const std::string& json) {
   return std::make_shared<Surfaces>(sourceOf(readScene(json), ObjSurface::CatmullClark));
 }
 
-SurfacesPointer sphere(int segments) {
+SurfacesPointer sphere(int segments, const std::string& cull = "back") {
   const std::string count = std::to_string(segments);
-  return sceneSurfaces(
-      R"({"formatVersion": 1, "objects": [{"cull": "back", "shape": {"type": "sphere", "radius": 1, "segments": [)" +
-      count + ", " + count + "]}}]}");
+  return sceneSurfaces(R"({"formatVersion": 1, "objects": [{"cull": ")" + cull +
+                       R"(", "shape": {"type": "sphere", "radius": 1, "segments": [)" + count +
+                       ", " + count + "]}}]}");
 }
 
 void frame(Dicer& dicer, const Pose& pose) {
@@ -117,7 +117,7 @@ TEST(Dicing, CullingChangesNoPixel) {
   for (const auto& [surfaces, nearest] : {std::pair(surfacesOf(Generated::CadPart), 0.5),
                                           {surfacesOf(Generated::Terrain), 0.9},
                                           {surfacesOf(Generated::Hair), 0.3},
-                                          {sphere(6), 0.21}}) {
+                                          {sphere(6, "none"), 0.21}}) {
     for (int round = 0; round < rounds(2); ++round) {
       const Pose pose{random.between(0, 360), random.between(0, 10), nearest};
       Settings settings{.size = {256, 160},

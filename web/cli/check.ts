@@ -7,7 +7,7 @@ import { overallVerdict, type Run, type Verdict, type VerifyReport } from '../re
 import type { RunPngs } from '../report/verify-html.ts';
 import { NO_BROWSER } from './driver.ts';
 import { readInput } from './input.ts';
-import { OutFolder } from './output.ts';
+import { OutFolder, VERDICT_FILES } from './output.ts';
 import { printReport, writeReports } from './reports.ts';
 import { verifyText } from './verify-text.ts';
 
@@ -21,7 +21,7 @@ export async function checkCommand(
   files: string[],
   { sensitivity, out, json }: CheckCommandOptions,
 ): Promise<Verdict | 'usage'> {
-  const folder = out === undefined ? undefined : new OutFolder(out);
+  const folder = out === undefined ? undefined : new OutFolder(out, VERDICT_FILES);
   const runs: Run[] = [];
   const pngs = new Map<Run, RunPngs>();
   let badInput = false;

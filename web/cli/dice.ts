@@ -9,7 +9,7 @@ import type { Verdict } from '../report/types.ts';
 import { count } from '../report/words.ts';
 import { deviceHeading } from './calibrate.ts';
 import { type DriverOptions, NO_BROWSER, withDriver } from './driver.ts';
-import { complain, OutFolder, print, progress, textTable } from './output.ts';
+import { complain, OutFolder, print, progress, textTable, VERDICT_FILES } from './output.ts';
 import { type NamedScene, withScene } from './scenes.ts';
 
 export interface DiceOptions extends DriverOptions, Omit<DiceChoices, 'size'> {
@@ -124,7 +124,7 @@ export async function diceCommand(scene: string, options: DiceOptions): Promise<
   if (options.cpu && options.fault)
     throw new InputError("--fault goes in the GPU's side, which --cpu leaves out");
   if (options.api === 'webgl2') throw new InputError('--api: dicing needs webgpu');
-  const folder = options.out === undefined ? undefined : new OutFolder(options.out);
+  const folder = options.out === undefined ? undefined : new OutFolder(options.out, VERDICT_FILES);
   const run = (loaded?: NamedScene): Promise<Outcome> =>
     inPlace(scene, () => (options.cpu ? onCpu : onGpu)(scene, loaded, options));
   try {

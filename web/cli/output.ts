@@ -1,6 +1,6 @@
 // Where the command line's results go.
 
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InputError, messageOf } from '../core/errors.ts';
 import type { Verdict } from '../report/types.ts';
@@ -42,11 +42,20 @@ export function textTable(rows: (string | number)[][]): string {
     .join('\n');
 }
 
+export const VERDICT_FILES = ['report.json', 'report.html', 'junit.xml'];
+
 export class OutFolder {
-  /** Makes the folder at once, so that a bad path is refused before any work is done. */
-  constructor(readonly path: string) {
+  /**
+   * Makes the folder at once, so that a bad path is refused before any work is done. `verdicts` are
+   * removed from it, so that a run that is cut short leaves no earlier pass standing.
+   */
+  constructor(
+    readonly path: string,
+    verdicts: string[] = [],
+  ) {
     try {
       mkdirSync(path, { recursive: true });
+      for (const name of verdicts) rmSync(join(path, name), { force: true });
     } catch (error) {
       throw new InputError(`--out: ${messageOf(error)}`);
     }

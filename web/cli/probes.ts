@@ -31,7 +31,7 @@ import { overallVerdict, REPORT_FORMAT_VERSION, type Verdict } from '../report/t
 import { figure } from '../report/words.ts';
 import { type DriverOptions, NO_BROWSER, withDriver } from './driver.ts';
 import { readReport } from './input.ts';
-import { complain, OutFolder, print, progress, textTable } from './output.ts';
+import { complain, OutFolder, print, progress, textTable, VERDICT_FILES } from './output.ts';
 
 export interface ProbesOptions extends DriverOptions {
   expression?: string;
@@ -154,7 +154,7 @@ export async function probesCommand(options: ProbesOptions): Promise<Verdict> {
   const formula = await formulaOf(options);
   if (options.compare && formula) throw new InputError('--compare takes no --expression');
   if (options.compare) return compare(options.compare, options);
-  const folder = options.out === undefined ? undefined : new OutFolder(options.out);
+  const folder = options.out === undefined ? undefined : new OutFolder(options.out, VERDICT_FILES);
   // Even a run that got nowhere writes its reports, so that no earlier pass is left standing.
   const report = await measure(formula, options).catch((error: unknown): ProbesReport => {
     complain(messageOf(error));

@@ -30,6 +30,8 @@ export class Exchange {
 
 export interface PageServer {
   url: string;
+  /** The one that it listens on. */
+  address: string;
   close(): void;
 }
 
@@ -47,8 +49,10 @@ export async function servePage(port: number, exchange?: Exchange): Promise<Page
     }
   });
   await once(server.listen(port, '127.0.0.1'), 'listening');
+  const bound = server.address() as AddressInfo;
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`,
+    url: `http://127.0.0.1:${bound.port}/`,
+    address: bound.address,
     close: () => server.close().closeAllConnections(),
   };
 }

@@ -19,7 +19,7 @@ import { runTitle } from '../report/words.ts';
 import { BUILT_IN_SCENES } from '../scene/built-in.ts';
 import { baseNameOf } from '../scene/files.ts';
 import { Driver, type DriverOptions, NO_BROWSER, RunnerError } from './driver.ts';
-import { OutFolder, progress } from './output.ts';
+import { OutFolder, progress, VERDICT_FILES } from './output.ts';
 import { printReport, writeReports } from './reports.ts';
 import { type NamedScene, withScene } from './scenes.ts';
 import { verifyText } from './verify-text.ts';
@@ -170,7 +170,7 @@ export async function verifyCommand(
       `--shard: ${all.length} scenes cannot be split into ${shard.count} shards`,
     );
   }
-  const folder = options.out === undefined ? undefined : new OutFolder(options.out);
+  const folder = options.out === undefined ? undefined : new OutFolder(options.out, VERDICT_FILES);
   const suite = new Suite(options, folder);
   try {
     for (const name of all.filter(

@@ -13,6 +13,8 @@ export async function withErrorScopes<T>(device: GPUDevice, work: () => T): Prom
     errors = await Promise.all(ERROR_FILTERS.map(() => device.popErrorScope()));
   }
   const error = errors.find((found) => found !== null);
+  if (error instanceof GPUOutOfMemoryError)
+    throw new Error(`WebGPU ran out of memory: ${error.message}`);
   if (error) throw new Error(`WebGPU reported an error: ${error.message}`);
   return result;
 }

@@ -1,17 +1,11 @@
 // Turns a glTF file into a document whose accessors are decoded.
 
-import {
-  Accessor,
-  type Document,
-  type GLTF,
-  type JSONDocument,
-  Logger,
-  PlatformIO,
-} from '@gltf-transform/core';
+import { type Document, type GLTF, Logger, PlatformIO } from '@gltf-transform/core';
 import { ALL_EXTENSIONS } from '@gltf-transform/extensions';
 import { MeshoptDecoder } from 'meshoptimizer/decoder';
 import { InputError, isInputError, messageOf } from '../core/errors.ts';
-import { extensionOf, MAX_FILE_BYTES, type ReadFile, resolvePath, textOf } from './files.ts';
+import { extensionOf, type ReadFile, resolvePath, textOf } from './files.ts';
+import { checkGltf } from './gltf-checks.ts';
 
 const IMAGE_EXTENSIONS = ['png', 'jpg', 'jpeg', 'webp', 'avif', 'ktx2', 'dds', 'basis'];
 
@@ -46,49 +40,6 @@ class FileIo extends PlatformIO {
   }
 }
 
-/** The library would re-parent a shared node, and loop for ever on a cycle. */
-function checkHierarchy(nodes: GLTF.INode[]): void {
-  const parents = new Map<number, number>();
-  nodes.forEach((node, index) => {
-    for (const child of node.children ?? []) {
-      if (!nodes[child])
-        throw new InputError(`nodes[${index}].children: there is no node ${child}`);
-      if (parents.has(child)) throw new InputError(`nodes[${child}] has more than one parent`);
-      parents.set(child, index);
-    }
-  });
-  const reached = [...nodes.keys()].filter((index) => !parents.has(index));
-  for (const index of reached) reached.push(...(nodes[index]?.children ?? []));
-  if (reached.length < nodes.length) throw new InputError('nodes: the hierarchy has a cycle');
-}
-
-/** The library would read a short buffer's neighbours in memory, or zeros. */
-function checkBuffers({ json, resources }: JSONDocument): void {
-  json.buffers?.forEach((buffer, index) => {
-    const bytes = resources[buffer.uri ?? (index === 0 ? '@glb.bin' : '')];
-    if (bytes && bytes.length < buffer.byteLength) {
-      throw new InputError(
-        `buffers[${index}] is cut short: ${bytes.length} of ${buffer.byteLength} bytes`,
-      );
-    }
-  });
-}
-
-/** The library would allocate whatever an accessor's count asks for. */
-function checkAccessors({ accessors = [], bufferViews = [] }: GLTF.IGLTF): void {
-  accessors.forEach(({ bufferView, byteOffset = 0, count, type, componentType }, index) => {
-    const view = bufferView === undefined ? undefined : bufferViews[bufferView];
-    const elementBytes = Accessor.getElementSize(type) * Accessor.getComponentSize(componentType);
-    const end = byteOffset + (count - 1) * (view?.byteStride ?? elementBytes) + elementBytes;
-    if (view && !(end <= view.byteLength))
-      throw new InputError(`accessors[${index}] reaches past its buffer view`);
-    if (end > MAX_FILE_BYTES)
-      throw new InputError(
-        `accessors[${index}] is larger than the limit of ${MAX_FILE_BYTES} bytes`,
-      );
-  });
-}
-
 async function dracoDecoder(): Promise<unknown> {
   const [{ default: create }, { default: wasmUrl }] = await Promise.all([
     import('draco3dgltf/draco_decoder_gltf_nodejs.js'),
@@ -114,9 +65,7 @@ export async function openGltf(path: string, read: ReadFile): Promise<GltfFile> 
       (name) => !ALL_EXTENSIONS.some((extension) => extension.EXTENSION_NAME === name),
     );
     if (unknown) throw new InputError(`the required extension ${unknown} is not supported`);
-    checkHierarchy(json.nodes ?? []);
-    checkBuffers(file);
-    checkAccessors(json);
+    checkGltf(file);
 
     await MeshoptDecoder.ready;
     io.registerDependencies({ 'meshopt.decoder': MeshoptDecoder });

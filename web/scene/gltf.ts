@@ -7,6 +7,8 @@ import { InputError, inPlace } from '../core/errors.ts';
 import type { ReadFile } from './files.ts';
 import { type GltfFile, openGltf } from './gltf-io.ts';
 
+const MAX_INSTANCES = 1_000_000;
+
 const TRIANGLE_MODES = [
   Primitive.Mode.TRIANGLES,
   Primitive.Mode.TRIANGLE_STRIP,
@@ -48,6 +50,10 @@ function placementsOf({ document }: GltfFile, node: Node): number[][] {
   const count = instancing?.listAttributes()[0]?.getCount();
   if (!instancing || count === undefined) return [node.getWorldMatrix()];
 
+  if (count > MAX_INSTANCES)
+    throw new InputError(
+      `node "${node.getName()}": more instances than the limit of ${MAX_INSTANCES}`,
+    );
   const instance = document.createNode();
   node.addChild(instance);
   const matrices = Array.from({ length: count }, (_, i) => {
@@ -135,7 +141,7 @@ export async function readGltf(path: string, read: ReadFile): Promise<Model> {
     const waiting = nodes.toReversed();
     for (let node = waiting.pop(); node; node = waiting.pop()) {
       await addMeshOf(node, file, model);
-      waiting.push(...node.listChildren().toReversed());
+      for (const child of node.listChildren().toReversed()) waiting.push(child);
     }
     if (model.isEmpty()) throw new InputError('the scene has no triangles');
     return model.clone();

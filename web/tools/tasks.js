@@ -72,19 +72,27 @@ function lint() {
   }
 }
 
+/**
+ * Its standard output is the script's own.
+ * @param {string} script
+ * @param {string[]} args
+ */
+function runLong(script, args) {
+  build();
+  installBrowsers();
+  const { status } = spawnSync(process.execPath, [script, ...args], {
+    cwd: root,
+    stdio: 'inherit',
+  });
+  process.exitCode = status ?? 1;
+}
+
 /** @type {Record<string, (args: string[]) => void>} */
 const tasks = {
   build,
   prepare: build,
-  bench(args) {
-    build();
-    installBrowsers();
-    const { status } = spawnSync(process.execPath, ['e2e/bench/main.js', ...args], {
-      cwd: root,
-      stdio: 'inherit',
-    });
-    process.exitCode = status ?? 1;
-  },
+  bench: (args) => runLong('e2e/bench/main.js', args),
+  soak: (args) => runLong('e2e/soak/main.js', args),
   'build:wasm': buildWasm,
   'build:web': buildWeb,
   'test:native': testNative,

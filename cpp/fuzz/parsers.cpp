@@ -1,0 +1,75 @@
+// libFuzzer's entry to the parsers that are written here. An input's first byte picks one, and
+// what it accepts is also drawn, diced or evaluated. Anything but an InputError is a finding.
+
+#include <cstdint>
+
+#include "base/error.hpp"
+#include "calibrate/profile_json.hpp"
+#include "micropoly/dicer.hpp"
+#include "precision/acceptance.hpp"
+#include "raster/rasterize.hpp"
+#include "scene/obj.hpp"
+#include "scene/scene_json.hpp"
+#include "scene/text_scene.hpp"
+
+namespace rp {
+namespace {
+
+constexpr Size kSize{24, 16};
+constexpr std::size_t kMostTriangles = 2000;
+
+void draw(const Scene& scene) {
+  if (scene.triangleCount() > kMostTriangles) return;
+  const Frame frame = scene.freeze(scene.ticks[0] % 1000);
+  rasterize(Setup(frame, {}));
+}
+
+void dice(const Scene& scene, micropoly::ObjSurface kind) {
+  if (scene.triangleCount() > kMostTriangles) return;
+  micropoly::Dicer dicer(std::make_shared<micropoly::Surfaces>(micropoly::sourceOf(scene, kind)),
+                         {.size = kSize, .budget = 30'000});
+  dicer.settle(scene.camera);
+}
+
+void readModel(std::string_view text) {
+  const auto model =
+      std::make_shared<Model>(readObj(text, [&](const std::string&) { return std::string(text); }));
+  const Scene scene =
+      readScene(R"({"formatVersion": 1, "objects": [{"shape": {"type": "model", "file": "a"}}]})",
+                {{"a", model}}, kSize);
+  draw(scene);
+  dice(scene, static_cast<micropoly::ObjSurface>(text.size() % 2));
+}
+
+void evaluate(std::string_view text) {
+  const precision::Expression expression = precision::parseTyped(text).expression;
+  const precision::Inputs inputs = {0.5, -3, 0, 1e30, 1e-40, 1, 7};
+  expression.value(inputs);
+  expression.shaderText();
+  precision::acceptance(expression, inputs, {});
+  precision::reassociationsOf(expression, precision::Language::Wgsl);
+}
+
+}  // namespace
+}  // namespace rp
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  if (size == 0) return 0;
+  const std::string_view text(reinterpret_cast<const char*>(data) + 1, size - 1);
+  try {
+    switch (data[0]) {
+      case 't': rp::draw(rp::readScene(rp::sceneJsonFromText(text), {}, rp::kSize)); break;
+      case 'j': rp::draw(rp::readScene(text, {}, rp::kSize)); break;
+      case 'd': rp::dice(rp::readScene(text, {}, rp::kSize), {}); break;
+      case 'o': rp::readModel(text); break;
+      case 'e': rp::evaluate(text); break;
+      case 'p': rp::readProfile(text).resolved(); break;
+      case 's': rp::micropoly::readSettings(text, rp::kSize); break;
+      default: return -1;
+    }
+  } catch (const rp::InputError&) {
+    return 0;
+  }
+  return 0;
+}
