@@ -113,7 +113,7 @@ for (const stack of ['swiftshader', 'firefox']) {
 
 test('no adapter is an error with status 3', async () => {
   await needStack('swiftshader');
-  const script = `#!/bin/sh\nexec "${findBrowser('chromium')}" "$@" --disable-3d-apis\n`;
+  const script = `#!/bin/sh\nexec "${findBrowser('chromium')}" "$@" --use-gl=disabled --disable-gpu --disable-software-rasterizer\n`;
   const env = { RASTERPROOF_CHROMIUM: saved('browser.sh', script, { mode: 0o755 }) };
   for (const command of [['verify', 'two-boxes'], ['calibrate'], ['probes']]) {
     expect(await rasterproof([...command, '--stack', 'llvmpipe'], env)).toMatchObject({
@@ -265,7 +265,7 @@ test('a name stays text in the page and in every file', async ({ bench }) => {
 });
 
 for (const stack of ['swiftshader', 'llvmpipe']) {
-  test(`${stack}: hard geometry passes, and a fault beside it still fails`, async () => {
+  test(`${stack}: hard geometry is judged rightly, and a fault beside it still fails`, async () => {
     await needStack(stack);
     const mesh = (...positions) => ({ shape: { type: 'mesh', positions } });
     const hard = {
@@ -301,12 +301,17 @@ for (const stack of ['swiftshader', 'llvmpipe']) {
         JSON.stringify({ formatVersion: 1, size: [96, 96], camera, objects: [ball, ...objects] }),
       ),
     );
-    const verdicts = async (...more) =>
-      (
-        await rasterproof(['verify', ...files, '--stack', stack, '--json', ...more])
-      ).report.runs.map(({ scene, verdict }) => [scene, verdict]);
-    for (const [scene, verdict] of await verdicts()) expect(verdict, scene).toBe('pass');
-    for (const [scene, verdict] of await verdicts('--fault', 'pixel-offset=0.25'))
+    const runs = async (...more) =>
+      (await rasterproof(['verify', ...files, '--stack', stack, '--json', ...more])).report.runs;
+    for (const { scene, verdict, gates } of await runs()) {
+      // SwiftShader really gets the depth of a triangle with a corner at w = 0 wrong, and by far.
+      const drawnWrongly = stack === 'swiftshader' && /w-(zero|tiny)\.json$/.test(scene);
+      expect([verdict, gates.exact.maxDepthError > 0.1], scene).toEqual([
+        drawnWrongly ? 'fail' : 'pass',
+        drawnWrongly,
+      ]);
+    }
+    for (const { scene, verdict } of await runs('--fault', 'pixel-offset=0.25'))
       expect(verdict, scene).toBe('fail');
   });
 }
