@@ -13,9 +13,9 @@ function prepare(json, profile, threads = THREADS) {
 }
 
 /** `step` is `rasterize`, or `judge`. Both sides drew the same if the peer's frame passes. */
-export async function againstGpu(triangles, profile, step) {
+export async function againstGpu(triangles, profile, step, lean) {
   const { scene, prediction, steps } = prepare(spheres(triangles), profile);
-  const peer = await glPeer(scene.freeze(0));
+  const peer = await glPeer(scene.freeze(0), lean);
   peer.draw();
   const drawn = new core.Image(peer.buffers());
   prediction.image();

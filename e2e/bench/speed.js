@@ -28,15 +28,17 @@ const row = (peer, target, timed) => ({
 });
 
 async function againstGpus(stacks, triangles, step, target) {
-  const rows = [];
+  const [rows, figures] = [[], []];
   for (const stack of stacks) {
     const profile = await withDriver(
       { stack, api: 'webgl2', timeout: 120 },
       ({ devices }) => devices[0].profile,
     );
     rows.push(row(stack, target, await measure(stack, 'againstGpu', triangles, profile, step)));
+    const lean = await measure(stack, 'againstGpu', triangles, profile, step, true);
+    figures.push(row(`${stack} without vertex colours`, null, lean));
   }
-  return { rows };
+  return { rows, figures };
 }
 
 async function scaling() {
