@@ -55,6 +55,7 @@ class Inspector : public Json::json_sax_t {
   // For the ways of writing a number that other formats allow.
   std::string adviceAt(std::size_t end) const {
     const std::string_view read = text_.substr(0, end);
+    if (text_.find('\0') != std::string_view::npos) return "; save the file as UTF-8";
     if (read.ends_with('.')) return "; JSON needs a digit before a decimal point";
     if (read.ends_with('+')) return "; JSON has no plus sign before a number";
     const std::size_t comma = read.find_last_not_of("0123456789");

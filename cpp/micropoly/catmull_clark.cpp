@@ -46,6 +46,7 @@ class Topology {
       const std::uint32_t b = edges[end - 1][2];
       if (end - first == 2 && cage.corners[a] != cage.corners[b])
         std::tie(twin[a], twin[b]) = std::pair(b, a);
+      tangled = tangled || (end - first > 1 && twin[a] == kNone);
     }
 
     for (std::uint32_t c = 0; c < twin.size(); ++c) {
@@ -70,6 +71,7 @@ class Topology {
   std::vector<std::uint32_t> faceOf;
   std::vector<std::uint32_t> twin;
   std::vector<Star> stars;
+  bool tangled = false;
 
  private:
   const Cage& cage_;
@@ -223,8 +225,10 @@ Cage withoutDegenerateFaces(const Cage& cage) {
   return kept;
 }
 
-bool isClosed(const Cage& cage) {
-  return std::ranges::count(Topology(cage).twin, kNone) == 0;
+Seams seamsOf(const Cage& cage) {
+  const Topology mesh(cage);
+  if (mesh.tangled) return Seams::Tangled;
+  return std::ranges::count(mesh.twin, kNone) == 0 ? Seams::Closed : Seams::Open;
 }
 
 BezierNet partOf(BezierNet net, const glm::dvec2& from, const glm::dvec2& to) {

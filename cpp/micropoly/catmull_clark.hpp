@@ -21,8 +21,9 @@ Cage subdivide(const Cage& cage);
 // Without repeated corners, or the faces that are left with fewer than three.
 Cage withoutDegenerateFaces(const Cage& cage);
 
-// Whether every edge has one face on each side.
-bool isClosed(const Cage& cage);
+// Closed: every edge has one face on each side. Tangled: some edge has two on one side.
+enum class Seams : std::uint8_t { Closed, Open, Tangled };
+Seams seamsOf(const Cage& cage);
 
 // The limit surface of each face of a cage of quads. A regular face is one exact piece. Around any
 // other vertex it is quartered until that moves it by less than `tolerance`, and only the last

@@ -45,7 +45,7 @@ DicedMesh::DicedMesh(const Outputs& out) {
   }
 }
 
-std::size_t DicedMesh::openEdges() const {
+DicedMesh::BadEdges DicedMesh::badEdges() const {
   std::vector<std::uint64_t> uses;
   for (const auto& face : faces) {
     forEachEdge(face, [&](std::uint64_t from, std::uint64_t to) {
@@ -53,12 +53,17 @@ std::size_t DicedMesh::openEdges() const {
     });
   }
   std::ranges::sort(uses);
-  std::size_t open = 0;
+  BadEdges bad;
   for (std::size_t first = 0, end = 0; first < uses.size(); first = end) {
     while (end < uses.size() && uses[end] / 2 == uses[first] / 2) ++end;
-    open += end - first == 2 && uses[first] != uses[first + 1] ? 0 : 1;
+    const std::size_t backwards =
+        std::count(&uses[first], &uses[first] + (end - first), uses[first] | 1);
+    if (2 * backwards != end - first)
+      ++bad.open;
+    else if (backwards > 1)
+      ++bad.doubled;
   }
-  return open;
+  return bad;
 }
 
 std::string DicedMesh::obj(const Surfaces& surfaces) const {

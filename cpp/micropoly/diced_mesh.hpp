@@ -12,8 +12,11 @@ struct DicedMesh {
 
   explicit DicedMesh(const Outputs& out);
 
-  // The edges that are not used once in each direction.
-  std::size_t openEdges() const;
+  struct BadEdges {
+    std::size_t open = 0;     // used more often in one direction than in the other
+    std::size_t doubled = 0;  // used several times in both, as where two surfaces coincide
+  };
+  BadEdges badEdges() const;
   // In world space.
   std::string obj(const Surfaces& surfaces) const;
   // As ordinary smooth triangles in a frame that has none yet.

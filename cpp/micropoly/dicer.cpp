@@ -149,8 +149,8 @@ std::pair<Verdict, std::string> Dicer::outcome(std::optional<std::size_t> openEd
 }
 
 std::string Dicer::report() const {
-  const auto openEdges =
-      settings_.cull ? std::nullopt : std::optional(DicedMesh(outputs_).openEdges());
+  const auto bad = settings_.cull ? DicedMesh::BadEdges{} : DicedMesh(outputs_).badEdges();
+  const auto openEdges = settings_.cull ? std::nullopt : std::optional(bad.open);
   const auto [verdict, reason] = outcome(openEdges);
   const auto failed = audit_ ? firstFailure(*audit_) : std::nullopt;
   Json json = {{"verdict", nameOf(verdict)},
@@ -181,6 +181,10 @@ std::string Dicer::report() const {
   for (std::size_t i = 0; i < kSteps.size(); ++i) json["simulatorMs"][kSteps[i]] = stepsMs_[i];
   json["settings"] = toJson(settings_);
   json["notes"] = surfaces_->stage.notes;
+  if (bad.doubled > 0)
+    json["notes"].push_back(
+        std::to_string(bad.doubled) +
+        " edges have more than two faces, where surfaces coincide on the lattice.");
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

@@ -27,7 +27,8 @@ inline constexpr std::uint32_t kNone = 0xffffffff;
 // Corners go counter-clockwise from (u, v) = (0, 0). Sides 0 and 2 run along u at v = 0 and 1;
 // sides 3 and 1 run along v at u = 0 and 1. A triangle has no side 2.
 struct Patch {
-  enum Kind : std::uint32_t { Flat, Smooth, Curved };  // NOLINT(performance-enum-size): a word
+  // NOLINTNEXTLINE(performance-enum-size): it fills a word
+  enum Kind : std::uint32_t { Flat, Smooth, Curved };
 
   std::array<std::uint32_t, 4> edges;  // twice the index, plus 1 where it runs against the side
   // Flat: four corners. Smooth: then their normals. Curved: a quadtree of bicubic Bézier pieces,
@@ -76,12 +77,8 @@ struct Task {
   std::uint32_t previous;               // the same task in the last frame, if that may be reused
 };
 
-enum class Culled : std::uint32_t {
-  No,
-  Outside,
-  NoSample,
-  FacingAway
-};  // NOLINT(performance-enum-size): a word
+// NOLINTNEXTLINE(performance-enum-size): it fills a word
+enum class Culled : std::uint32_t { No, Outside, NoSample, FacingAway };
 
 struct Plan {
   Culled culled;

@@ -12,8 +12,10 @@ namespace {
 
 // An edge's rate stands for its whole patch, so no patch may be a large part of its object.
 constexpr std::size_t kLeastCageFaces = 200;
-constexpr double kLongestEdgeShare = 1.0 / 24;
-constexpr std::size_t kMostAddedTriangles = 20'000;
+constexpr double kLongestEdgeShare = 1.0 / 6;
+// Nor may it be a large part of its distance from the scene's own camera.
+constexpr double kLongestShareOfDistance = 0.3;
+constexpr std::size_t kMostAddedPatches = 20'000;
 // Of a cage's diagonal. At the default framing at 512x512 this is under a tenth of a pixel.
 constexpr double kLimitTolerance = 1.0 / 8000;
 
@@ -30,6 +32,23 @@ double diagonalOf(std::span<const glm::dvec3> points) {
     high = glm::max(high, p);
   }
   return glm::distance(low, high);
+}
+
+// The longest that an edge should be, from its ends alone.
+double longestFor(const Camera& camera, const glm::dvec3& a, const glm::dvec3& b) {
+  if (camera.projection == Projection::Orthographic)
+    return std::max(8 * camera.halfHeight,
+                    kLongestShareOfDistance * glm::distance((a + b) / 2.0, camera.target));
+  return kLongestShareOfDistance * std::max(camera.near, glm::distance((a + b) / 2.0, camera.eye));
+}
+
+bool hasLongDiagonal(const Cage& quads, const Camera& camera) {
+  for (std::size_t c = 0; c < quads.corners.size(); c += 4) {
+    const glm::dvec3& a = quads.positions[quads.corners[c]];
+    const glm::dvec3& b = quads.positions[quads.corners[c + 2]];
+    if (glm::distance(a, b) > 2 * longestFor(camera, a, b)) return true;
+  }
+  return false;
 }
 
 bool facesOutwards(const Cage& quads) {
@@ -60,12 +79,19 @@ struct LooseTriangle {
 
 // Halves every edge that is too long. Both its triangles find that out alone, so they still meet.
 std::optional<std::vector<LooseTriangle>> bisected(std::vector<LooseTriangle> triangles,
-                                                   double longest) {
-  const std::size_t most = triangles.size() + kMostAddedTriangles;
+                                                   const Camera& camera, double diagonal,
+                                                   double slack) {
+  const std::size_t most = triangles.size() + kMostAddedPatches;
   for (std::size_t i = 0; i < triangles.size();) {
     LooseTriangle& first = triangles[i];
-    const int side = std::ranges::max({0, 1, 2}, {}, [&](int k) { return first.sideLength(k); });
-    if (first.sideLength(side) <= longest) {
+    const auto lengthIfTooLong = [&](int k) {
+      const double longest = std::min(
+          diagonal * kLongestEdgeShare,
+          longestFor(camera, first.corners[k].position, first.corners[(k + 1) % 3].position));
+      return first.sideLength(k) > slack * longest ? first.sideLength(k) : 0;
+    };
+    const int side = std::ranges::max({0, 1, 2}, {}, lengthIfTooLong);
+    if (lengthIfTooLong(side) == 0) {
       ++i;
       continue;
     }
@@ -86,8 +112,9 @@ void addTriangles(Source& source, const std::vector<LooseTriangle>& loose) {
     for (const Corner& corner : triangle.corners) positions.push_back(corner.position);
   }
   std::optional<std::vector<LooseTriangle>> triangles;
-  for (double longest = diagonalOf(positions) * kLongestEdgeShare; !triangles; longest *= 2)
-    triangles = bisected(loose, longest);
+  for (int doublings = 0; !triangles; ++doublings)
+    triangles =
+        bisected(loose, source.stage.camera, diagonalOf(positions), std::ldexp(1.0, doublings));
 
   std::map<std::array<double, 3>, std::uint32_t> welded;
   for (LooseTriangle& triangle : *triangles) {
@@ -131,11 +158,20 @@ void Source::addCage(const Cage& cage, std::uint32_t firstLayer) {
   for (; !allQuads || quads.faceCount() < kLeastCageFaces; allQuads = true)
     quads = subdivide(quads);
 
+  while (4 * std::size_t{quads.faceCount()} <= kMostAddedPatches &&
+         hasLongDiagonal(quads, stage.camera))
+    quads = subdivide(quads);
+
   std::vector<glm::dvec3> used;
   used.reserve(quads.corners.size());
   for (const std::uint32_t v : quads.corners) used.push_back(quads.positions[v]);
   std::vector<Pieces> surface = limitSurface(quads, diagonalOf(used) * kLimitTolerance);
-  const bool solid = isClosed(quads) && facesOutwards(quads);
+  const Seams seams = seamsOf(quads);
+  if (seams == Seams::Tangled)
+    stage.notes.emplace_back(
+        "Some faces are wound against their neighbours, or meet in threes. The surface is cut open "
+        "there.");
+  const bool solid = seams == Seams::Closed && facesOutwards(quads);
   for (std::uint32_t i = 0; i < quads.faceCount(); ++i) {
     Face& face = faces.emplace_back(Face{.layer = firstLayer + quads.faceParts[i]});
     for (int k = 0; k < 4; ++k) face.corners[k] = cornerCount + quads.face(i)[k];

@@ -166,10 +166,10 @@ class Accuracy {
       double share = -1, error = 0, bound = 0;
     };
     std::array<Bin, kPlotBins> bins{};
-    for (std::size_t i = 0; i < kRandomInputs; ++i) {
+    for (std::size_t i = 0; i < samples_.size(); ++i) {
       const Sample& sample = samples_[i];
       const double error = errorOf(sample, given[i]);
-      if (!counts(sample) || !std::isfinite(error)) continue;
+      if (!counts(sample) || !std::isfinite(error) || !along.holds(sample.inputs[0])) continue;
       const double unit = inUlps ? rules_.format.ulp(sample.exact) : 1;
       const double reach = sample.reachTowards(given[i]);
       const double share = bounded_ > 0 && reach > 0 ? error / reach : error / unit;

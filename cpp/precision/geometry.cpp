@@ -58,11 +58,10 @@ Study originDistance() {
     }
   }
   const auto through = [&](const std::string& matrix, const std::string& mask) {
-    std::vector<std::string> results;
-    for (const char* axis : {"x", "y", "w"})
-      results.push_back(std::string("fromBits(bitsOf((") + matrix + " * vec4(a, b, c, 1.0))." +
-                        axis + ") & " + mask + ")");
-    return Job::overSamples(results, inputs, kShotRowLength);
+    const auto part = [&](const char* axis) {
+      return "fromBits(bitsOf((" + matrix + " * vec4(a, b, c, 1.0))." + axis + ") & " + mask + ")";
+    };
+    return Job::overSamples({part("x"), part("y"), part("w")}, inputs, kShotRowLength);
   };
   constexpr auto kAllBits = "0xffffffffu";
 

@@ -66,7 +66,9 @@ void Lab::record(Json result) {
 
 std::string Lab::report() const {
   const bool whole = waiting_.empty() && !verdicts_.contains("error");
-  Json json = {{"verdict", whole ? "pass" : "error"}};
+  Json json = {{"verdict", whole && verdicts_.contains("pass") ? "pass" : "error"}};
+  if (whole && !verdicts_.contains("pass") && !verdicts_.contains("fail"))
+    json["reason"] = "Nothing here has a bound, so nothing could be judged.";
   if (verdicts_.contains("fail")) json["verdict"] = "fail";
   json.update(report_);
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);

@@ -102,6 +102,8 @@ class CheckedText {
       model_.note("Lines and points are left out.");
     } else if (keyword == "curv" || keyword == "surf") {
       model_.note("Free-form curves and surfaces are left out.");
+    } else if (keyword.find("\u00a0") != std::string::npos || keyword.starts_with("\ufeff")) {
+      line.refuse("it starts with an invisible character: a no-break space or a byte-order mark");
     }
   }
 

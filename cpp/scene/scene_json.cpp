@@ -114,8 +114,8 @@ Scene readScene(std::string_view json, const Models& models, std::optional<Size>
 
   const auto camera = root.find("camera");
   scene.camera = camera ? readCamera(*camera) : framingCamera(scene);
-  if (const std::string reason = scene.camera.degeneracy(); !reason.empty()) {
-    root["objects"].refuse("too small to frame, so " + reason);
+  if (!scene.camera.degeneracy().empty()) {
+    root["objects"].refuse("too small for a camera to frame; scale them up");
   }
   const auto lights = root.find("lights");
   scene.lights = lights ? readLights(*lights) : std::vector{framingLight(scene.camera)};

@@ -24,6 +24,11 @@ void frame(Dicer& dicer, const Pose& pose) {
   dicer.endFrame(dicer.outputs().counters);
 }
 
+std::size_t badEdgesOf(const Outputs& out) {
+  const auto [open, doubled] = DicedMesh(out).badEdges();
+  return open + doubled;
+}
+
 Pose randomPose(Random& random) {
   return {random.between(0, 360), random.between(-60, 40), std::exp2(random.between(-3, 3))};
 }
@@ -53,7 +58,7 @@ TEST(Dicing, AClosedSurfaceStaysClosed) {
       for (int step = 0; step < 2; ++step, pose.yawDegrees += 1.2) {
         frame(dicer, pose);
         ASSERT_LE(dicer.outputs().descriptors.size(), budget);
-        ASSERT_EQ(DicedMesh(dicer.outputs()).openEdges(), 0U)
+        ASSERT_EQ(badEdgesOf(dicer.outputs()), 0U)
             << toJson(dicer.settings()) << surfaces->patches.size();
         coarseTiles += dicer.schedule().tiles.coarse;
         reused += dicer.outputs().counters.cells - dicer.outputs().counters.diced;
@@ -68,7 +73,7 @@ TEST(Dicing, OneMovedVertexIsACrack) {
   Outputs out =
       settled(surfacesOf(kCube), {.size = {32, 32}, .budget = kRoomy, .cull = false}).outputs();
   ++out.vertices[0].x;
-  EXPECT_GT(DicedMesh(out).openEdges(), 0U);
+  EXPECT_GT(DicedMesh(out).badEdges().open, 0U);
 }
 
 TEST(Dicing, MeanAreaIsNearTheTarget) {
@@ -82,8 +87,8 @@ TEST(Dicing, MeanAreaIsNearTheTarget) {
   int index = 0;
   for (const SurfacesPointer& surfaces :
        {plane("[4, 4]", "[0, 1, 0]"), plane("[300, 300]", "[0, 1, 0]"),
-        plane("[20, 20]", "[0, 2, 2]"), surfacesOf(kCube), surfacesOf(Generated::CadPart),
-        surfacesOf(Generated::Terrain), sphere(12)}) {
+        plane("[20, 20]", "[0, 2, 2]"), plane("[200, 200]", "[0, 0.2, 1]"), surfacesOf(kCube),
+        surfacesOf(Generated::CadPart), surfacesOf(Generated::Terrain), sphere(12)}) {
     for (const auto& [target, maxSubdiv] : {std::pair(0.5, 4), {0.8, 2}}) {
       const Dicer dicer = settled(surfaces, {.size = {192, 144},
                                              .targetPixel = target,
@@ -153,7 +158,7 @@ TEST(Dicing, FlyingIntoASurfaceKeepsTheBudgetTheMemoryAndTheSeams) {
       ASSERT_EQ(out.descriptors.capacity(), 9000U);
       ASSERT_EQ(out.vertices.capacity(), reserved);
       if (cull) continue;
-      ASSERT_EQ(DicedMesh(out).openEdges(), 0U);
+      ASSERT_EQ(badEdgesOf(out), 0U);
       EXPECT_GT(out.descriptors.size(), 4500U) << "detail drops smoothly";
     }
   }

@@ -28,9 +28,9 @@ template <class Element, class Scalar = Element, class Vector = std::vector<Elem
 Vector vectorFrom(const val& array) {
   if (array.isUndefined()) return {};
   const auto scalars = array["length"].as<std::size_t>();
-  Vector values(scalars / (sizeof(Element) / sizeof(Scalar)));
-  if (values.size() * (sizeof(Element) / sizeof(Scalar)) != scalars)
-    throw InputError("an array ends in the middle of an element");
+  const std::size_t bytes = scalars * sizeof(Scalar);
+  Vector values(bytes / sizeof(Element));
+  if (bytes % sizeof(Element) != 0) throw InputError("an array ends in the middle of an element");
   val(emscripten::typed_memory_view(scalars, reinterpret_cast<Scalar*>(values.data())))
       .call<void>("set", array);
   return values;

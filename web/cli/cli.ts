@@ -71,6 +71,10 @@ function parseServerUrl(text: string): string {
   throw new InvalidArgumentError('Write it like ws://host:3000/.');
 }
 
+const SCENE_HELP = `
+A SCENE is a .json scene, a CGPROJECT33 text, a .gltf, .glb or .obj model, or a built-in name:
+  ${[...BUILT_IN_SCENES.keys()].join(', ')}
+`;
 const JSON_HELP = 'print the report, and nothing else, on standard output';
 
 function addFrameOptions(command: Command, ticks: string): Command {
@@ -107,7 +111,13 @@ function addDiceOptions(command: Command): Command {
   command
     .option('--cpu', 'run the simulator alone; needs no browser')
     .option('--size <WxH>', "image size (default: the scene's own)", parseSize)
-    .addOption(choice('--preset <P>', 'defaults for the next five', PRESETS).default('desktop'))
+    .addOption(
+      choice(
+        '--preset <P>',
+        'the next five are 0.5, 4, 0.25, 0.05 and scatter; on mobile 0.8, 2, 0.25, 0.05 and gather',
+        PRESETS,
+      ).default('desktop'),
+    )
     .option('--target-pixel <P>', 'area of a micropolygon, in square pixels', numberFrom(0.01, 1e9))
     .option(
       '--max-subdiv <N>',
@@ -156,13 +166,10 @@ function program(glossary: Glossary, finish: (outcome: keyof typeof EXIT_STATUS)
     .description('Tells whether a GPU drew the right picture, and why any pixel differs.')
     .version(version)
     .exitOverride()
-    .addHelpText(
-      'afterAll',
-      `\nA SCENE is a .json scene, a CGPROJECT33 text, a .gltf, .glb or .obj model, or a built-in name:
-  ${[...BUILT_IN_SCENES.keys()].join(', ')}
-
-Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 could not run.`,
-    );
+    .addHelpText('afterAll', ({ command }) => {
+      const takesScene = !command.parent || command.usage().includes('SCENE');
+      return `${takesScene ? SCENE_HELP : ''}\nExit status: 0 pass, 1 fail, 2 bad usage or input, 3 could not run.`;
+    });
 
   root
     .command('serve')
@@ -207,7 +214,7 @@ Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 could not run.`,
     .description('write reference buffers; needs no browser')
     .argument('<SCENE>')
     .addOption(new Option('--view <VIEW>', 'renderer').choices(VIEWS).default('raster'))
-    .requiredOption('--out <DIR>', 'write color.npy, position.npy and image.png')
+    .requiredOption('--out <DIR>', 'required: where to write color.npy, position.npy and image.png')
     .action(renderCommand);
 
   addBrowserOptions(root.command('calibrate'))
@@ -229,7 +236,10 @@ Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 could not run.`,
       'range of an input (default: 0..1); may be repeated',
       parseRange,
     )
-    .option('--compare <REPORT...>', 'show where two saved reports differ; needs no browser')
+    .option(
+      '--compare <REPORT...>',
+      'show where two saved reports differ, and exit with 0; needs no browser',
+    )
     .option('--out <DIR>', 'write report.json, report.html and CSV files')
     .action(async (options) => finish(await probesCommand(options)));
 

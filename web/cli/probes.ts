@@ -17,6 +17,7 @@ import {
 } from '../precision/types.ts';
 import {
   functionRows,
+  notPassingSentence,
   probeRows,
   probesHtml,
   runHeading,
@@ -106,7 +107,7 @@ function printRun(run: ProbeRun): void {
         );
     }
   }
-  print(`\n${run.api}: ${run.verdict.toUpperCase()}\n`);
+  print(`\n${run.api}: ${run.verdict.toUpperCase()}. ${notPassingSentence(run)}\n`);
 }
 
 async function compare(paths: string[], options: ProbesOptions): Promise<Verdict> {

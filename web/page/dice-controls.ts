@@ -19,7 +19,7 @@ import type { Dicing } from './engine/dice-view.ts';
 import type { PageStore, State } from './state.ts';
 
 const NUMBERS = {
-  targetPixel: ['Target area, px²', { min: 0.1, max: 100, logarithmic: true }],
+  targetPixel: ['Target, px²', { min: 0.1, max: 100, logarithmic: true }],
   maxSubdiv: ['Deepest level', { min: 0, max: 4, step: 1 }],
   errorPixels: ['Error, px', { min: 0, max: 2 }],
   normalTolerance: ['Normals, rad', { min: 0, max: 0.5 }],
@@ -35,7 +35,7 @@ const CAMERA: Record<keyof Pose, [string, Range]> = {
 const ALERTS: Record<keyof State['alerts'], [string, Range]> = {
   count: ['Count above', { min: 1e4, max: 1e7, logarithmic: true }],
   megabytes: ['MB above', { min: 1, max: 1000, logarithmic: true }],
-  stageMs: ['Stage ms above', { min: 0.1, max: 10_000, logarithmic: true }],
+  stageMs: ['ms above', { min: 0.1, max: 10_000, logarithmic: true }],
 };
 
 const named = (names: readonly string[]): Record<string, string> =>

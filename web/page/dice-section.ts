@@ -2,7 +2,7 @@ import type { DiceResults } from '../dice/types.ts';
 import { frameRows, megabytes } from '../dice/write-up.ts';
 import { type Content, html, table } from '../report/markup.ts';
 import { badge, notesList } from '../report/sections.ts';
-import { count, figure } from '../report/words.ts';
+import { adapterKind, adapterName, count, figure } from '../report/words.ts';
 import { changeDicing, mountDiceControls } from './dice-controls.ts';
 import { byId, fill, onClick } from './dom.ts';
 import { dicingInputs, type PageStore, type State, sameInputs } from './state.ts';
@@ -28,14 +28,17 @@ function verdictOf(state: State): [string, Content] {
   const waiting = paused || cancelled ? 'Paused.' : 'Dicing.';
   if (!diced || !sameInputs(diced.inputs, dicingInputs(state))) return ['stale', waiting];
   if (diced.error || !diced.frame) return ['error', [badge('error'), diced.error]];
-  const { results, onGpu, judged, samples } = diced.frame;
-  if (results.verdict !== 'fail' && !onGpu)
+  const { results, adapter, judged, samples } = diced.frame;
+  if (results.verdict !== 'fail' && !adapter)
     return [
       'simulated',
       "This browser has no WebGPU, so this is the simulator's result. Nothing is verified.",
     ];
+  const device =
+    adapter &&
+    html` <span class="quiet">On ${adapterName(adapter)}, ${adapterKind(adapter)}.</span>`;
   if (results.verdict === 'fail' || judged)
-    return [results.verdict, [badge(results.verdict), results.reason]];
+    return [results.verdict, [badge(results.verdict), results.reason, device]];
   return [
     'stale',
     dicing.choices.accumulate

@@ -1,6 +1,6 @@
 // Sets two saved reports side by side.
 
-import { InputError, messageOf } from '../core/errors.ts';
+import { InputError } from '../core/errors.ts';
 import { APIS } from '../core/types.ts';
 import { html, type Markup, table } from '../report/markup.ts';
 import { parseVersioned } from '../report/parse.ts';
@@ -44,12 +44,13 @@ export function parseProbesReport(text: string): ProbesReport {
   if (!Array.isArray(report?.runs) || report.runs.length === 0)
     throw new InputError('runs: not a report of probes');
   report.runs.forEach((run, index) => {
-    if (!APIS.includes(run?.api) || !run.adapter || !run.probes || !run.functions)
+    if (run?.expression) throw new InputError('a report of --expression cannot be compared');
+    if (!APIS.includes(run?.api) || !run.adapter || !run.probes?.rounding || !run.functions?.add)
       throw new InputError(`runs[${index}]: not a whole run of probes`);
     try {
       factsOf(run);
-    } catch (error) {
-      throw new InputError(`runs[${index}]: an entry is damaged: ${messageOf(error)}`);
+    } catch {
+      throw new InputError(`runs[${index}]: an entry is damaged`);
     }
   });
   return report;

@@ -96,6 +96,7 @@ export const FUNCTION_TABLES = {
 export interface ProbeResults
   extends Partial<Record<keyof typeof FUNCTION_TABLES, Record<string, Accuracy | NotRun>>> {
   verdict: Verdict;
+  reason?: string;
   language: string;
   subnormals?: 'flushed' | 'kept' | null;
   shaderF16?: string;

@@ -143,11 +143,27 @@ function functionEntry([name, result]: [string, Accuracy | NotRun]): Markup {
   );
 }
 
+export function notPassingSentence(run: ProbeRun): string {
+  const all = [
+    ...Object.entries(run.probes ?? {}),
+    ...functionTablesOf(run).flatMap(({ entries }) => entries),
+  ];
+  const named = (words: string, wanted: string): string => {
+    const names = all.filter(([, { verdict }]) => verdict === wanted).map(([name]) => name);
+    return names.length > 0 ? `${words}: ${names.join(', ')}. ` : '';
+  };
+  return (
+    named('Against the specification', 'fail') +
+    named('Not measured', 'error') +
+    (run.reason ?? '')
+  ).trim();
+}
+
 export function runSection(run: ProbeRun): Markup {
-  return html`<p>${badge(run.verdict)} ${runHeading(run)}</p>
+  return html`<p>${badge(run.verdict)} ${runHeading(run)}. ${notPassingSentence(run)}</p>
     ${run.expression && [!('reason' in run.expression) && html`<h3><code>${run.expression.expression}</code></h3>`, trialSection(run.expression)]}
     ${run.probes && html`<h3>Behaviour</h3>${Object.entries(run.probes).map(probeEntry)}`}
-    ${functionTablesOf(run).map(({ title, entries }) => html`<h3>${title}</h3><div class="columns">${entries.map(functionEntry)}</div>`)}`;
+    ${functionTablesOf(run).map(({ title, entries }) => html`<h3>${title}</h3>${entries.map(functionEntry)}`)}`;
 }
 
 export function probesHtml(report: ProbesReport): string {

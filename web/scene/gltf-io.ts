@@ -9,6 +9,10 @@ import { checkGltf } from './gltf-checks.ts';
 
 const IMAGE_EXTENSIONS = ['png', 'jpg', 'jpeg', 'webp', 'avif', 'ktx2', 'dds', 'basis'];
 
+function declaredLength(glb: Uint8Array): number {
+  return glb.length < 20 ? Number.NaN : new DataView(glb.buffer, glb.byteOffset).getUint32(8, true);
+}
+
 /** Reads through `read` alone, so a URI never causes a request. Images are not read at all. */
 class FileIo extends PlatformIO {
   constructor(
@@ -24,6 +28,8 @@ class FileIo extends PlatformIO {
     if (IMAGE_EXTENSIONS.includes(extensionOf(uri))) return new Uint8Array(1);
     const bytes = this.readFile(uri);
     if (!bytes) throw new InputError(`the buffer "${uri}" was not found`);
+    if (textOf(bytes.subarray(0, 4)) === 'glTF' && !(declaredLength(bytes) <= bytes.length))
+      throw new InputError('the file is cut short');
     return type === 'text' ? textOf(bytes) : bytes;
   }
 

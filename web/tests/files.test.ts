@@ -90,7 +90,8 @@ test.each(
     ['a.obj', CLEAN.obj.slice(0, -3), 'line 6: a face needs at least 3'],
     ['a.obj', 'v nan 0 0', 'line 1: "nan" is not a finite'],
     ['a.obj', new Uint8Array(Buffer.from(`\uFEFF${CLEAN.obj}`, 'utf16le')), 'UTF-8'],
-    ['a.glb', new Uint8Array([...Buffer.from('glTF'), 2, 0, 0, 0, 99]), 'not valid glTF'],
+    ['a.glb', new Uint8Array([...Buffer.from('glTF'), 2, 0, 0, 0, 99]), 'the file is cut short'],
+    ['a.obj', CLEAN.obj.replace('f 1', 'f\u00a01'), 'line 6: it starts with an invisible'],
     ['a.gltf', CLEAN.gltf.slice(0, 100), 'not valid glTF'],
     ['a.gltf', gltf({ nodes: [{ mesh: 7 }] }), 'nodes[0].mesh: there is no mesh 7'],
     [

@@ -3,6 +3,7 @@
 import { type Accumulation, type Scene, type Surfaces, withCore } from '../../core/core.ts';
 import { type DiceDevice, DiceSession, surfacesOf } from '../../dice/session.ts';
 import { type DiceChoices, type DiceResults, HEATS, type Pose } from '../../dice/types.ts';
+import type { AdapterReport } from '../../gpu/backend.ts';
 import { toBitmap } from './protocol.ts';
 
 const ACCUMULATED_SAMPLES = 16;
@@ -20,7 +21,8 @@ export interface Dicing {
 
 export interface DicedFrame {
   results: DiceResults;
-  onGpu: boolean;
+  /** Absent where the simulator ran alone. */
+  adapter?: AdapterReport;
   /** The image went through the exact gate, or there is no device's image to judge. */
   judged: boolean;
   /** Another frame would change nothing. */
@@ -69,7 +71,6 @@ export class DiceView {
       }
       return {
         results: await session.results(),
-        onGpu: on !== undefined,
         judged,
         finished: this.settled && (!choices.accumulate || this.samples >= ACCUMULATED_SAMPLES),
         samples: this.samples,

@@ -215,15 +215,17 @@ export class Engine {
   async dice(text: string, dicing: Dicing, moving: boolean): Promise<DicedFrame> {
     try {
       const device = await this.devices.get('webgpu').catch((error: unknown) => {
-        if (!(error instanceof ApiUnavailable)) throw error;
+        if (error instanceof ApiUnavailable) return undefined;
+        throw error;
       });
       const on = device ? diceDeviceOf(device, dicing.fault || undefined) : undefined;
-      return await this.diceView.frame(
+      const frame = await this.diceView.frame(
         dicing.scene || (await this.sceneOf(text)),
         dicing,
         on,
         moving,
       );
+      return { ...frame, adapter: device?.backend.adapter };
     } catch (error) {
       this.diceView.forget();
       throw error;
