@@ -43,7 +43,7 @@ double meanAreaPx(const Outputs& out) {
            2;
     ++count;
   }
-  return count == 0 ? 0 : sum / count / (kSubpixels * kSubpixels);
+  return count == 0 ? std::nan("") : sum / count / (kSubpixels * kSubpixels);
 }
 
 Json statisticsOf(const Dicer& dicer) {

@@ -6,7 +6,8 @@
 // Figures and pictures of a frame, for diagnosis.
 namespace rp::micropoly {
 
-// Over the micropolygons that are in view and have a projection.
+// Over the micropolygons that are in view and have a projection. With none it is NaN, which JSON
+// writes as null.
 double meanAreaPx(const Outputs& out);
 
 Json statisticsOf(const Dicer& dicer);

@@ -183,6 +183,10 @@ TEST(Dicing, ABudgetBelowThePatchCountIsRefused) {
                "at least 384"));
 }
 
+TEST(Dicing, NothingInViewHasNoMeanArea) {
+  EXPECT_EQ(Json(meanAreaPx({})).dump(), "null");
+}
+
 TEST(Dicing, MergingEnlargesOnlyWhatIsTooSmall) {
   const SurfacesPointer part = surfacesOf(Generated::CadPart);
   Settings settings{.size = {96, 64}, .budget = kRoomy};

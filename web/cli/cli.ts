@@ -87,10 +87,10 @@ function addFrameOptions(command: Command, ticks: string): Command {
     );
 }
 
-function addBrowserOptions(command: Command): Command {
+function addBrowserOptions(command: Command, apis: readonly string[] = APIS): Command {
   return command
     .addOption(
-      new Option('--api <A>', 'one API (default: all that the stack offers)').choices(APIS),
+      new Option('--api <A>', 'one API (default: all that the stack offers)').choices(apis),
     )
     .addOption(
       new Option('--stack <S>', 'browser and GPU stack').choices(STACK_CHOICES).default('auto'),
@@ -243,7 +243,7 @@ function program(glossary: Glossary, finish: (outcome: keyof typeof EXIT_STATUS)
     .option('--out <DIR>', 'write report.json, report.html and CSV files')
     .action(async (options) => finish(await probesCommand(options)));
 
-  addDiceOptions(addBrowserOptions(root.command('dice')))
+  addDiceOptions(addBrowserOptions(root.command('dice'), ['webgpu']))
     .description(
       'dice a scene into micropolygons on WebGPU, and compare each stage with the simulator',
     )

@@ -123,7 +123,6 @@ function printReport(report: DiceReport): void {
 export async function diceCommand(scene: string, options: DiceOptions): Promise<Verdict> {
   if (options.cpu && options.fault)
     throw new InputError("--fault goes in the GPU's side, which --cpu leaves out");
-  if (options.api === 'webgl2') throw new InputError('--api: dicing needs webgpu');
   const folder = options.out === undefined ? undefined : new OutFolder(options.out, VERDICT_FILES);
   const run = (loaded?: NamedScene): Promise<Outcome> =>
     inPlace(scene, () => (options.cpu ? onCpu : onGpu)(scene, loaded, options));

@@ -88,7 +88,7 @@ export interface DiceResults {
   reused: number;
   budget: number;
   detail: number;
-  meanAreaPx: number;
+  meanAreaPx: number | null;
   overdraw: number | null;
   mergedTiles: number;
   patches: number;

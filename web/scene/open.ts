@@ -4,11 +4,14 @@ import type { SceneSummary, Size } from '../core/types.ts';
 import { baseNameOf, extensionOf, type ReadFile, resolvePath, textOf } from './files.ts';
 
 export const MODEL_EXTENSIONS = ['gltf', 'glb', 'obj'];
+const LFS_POINTER = 'version https://git-lfs';
 
 function mustRead(read: ReadFile, path: string): Uint8Array<ArrayBuffer> {
   const bytes = read(path);
   if (!bytes) throw new InputError('no such file');
   if (bytes.length === 0) throw new InputError('the file is empty');
+  if (textOf(bytes.subarray(0, LFS_POINTER.length)) === LFS_POINTER)
+    throw new InputError('this is a Git LFS pointer; `git lfs pull` fetches the file itself');
   return bytes;
 }
 

@@ -87,6 +87,7 @@ test.each(
     ],
     ['a.txt', CLEAN.txt.slice(0, 100), /line \d+/],
     ['a.obj', '', 'the file is empty'],
+    ['a.glb', 'version https://git-lfs.github.com/spec/v1\nsize 12\n', 'Git LFS pointer'],
     ['a.obj', CLEAN.obj.slice(0, -3), 'line 6: a face needs at least 3'],
     ['a.obj', 'v nan 0 0', 'line 1: "nan" is not a finite'],
     ['a.obj', new Uint8Array(Buffer.from(`\uFEFF${CLEAN.obj}`, 'utf16le')), 'UTF-8'],
