@@ -81,9 +81,14 @@ else()
 
   add_executable(rasterproof-rays EXCLUDE_FROM_ALL cpp/bench/rays.cpp)
   target_link_libraries(rasterproof-rays PRIVATE core)
-  find_package(embree 3 QUIET)
-  if(embree_FOUND)
-    target_link_libraries(rasterproof-rays PRIVATE embree)
+  # The pinned compiler knows nothing of the host's library folder, nor of the newer C library
+  # that the host's Embree was linked against. An rpath there would load the host's libstdc++.
+  find_library(EMBREE_LIBRARY embree3 PATHS /usr/lib/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu)
+  if(EMBREE_LIBRARY)
+    use_header_library(embree embree3/rtcore.h)
+    target_link_libraries(rasterproof-rays PRIVATE ${EMBREE_LIBRARY}
+                          $<$<PLATFORM_ID:Linux>:-Wl,--allow-shlib-undefined>)
+    set_target_properties(rasterproof-rays PROPERTIES SKIP_BUILD_RPATH ON)
     target_compile_definitions(rasterproof-rays PRIVATE RASTERPROOF_EMBREE)
   endif()
 
