@@ -95,7 +95,7 @@ bool LandingSearch::mend(PixelXy pixel, int depth) {
   const auto gives = [&](std::uint32_t triangle) {
     const auto surface = prediction_.surface(triangle);
     const auto agree = [&](const Fragment& fragment) { return fragment.agreesWith(actual); };
-    return surface->covers(pixel) &&
+    return surface->fansCovering(pixel).some &&
            (agree(surface->fragmentAt(pixel)) ||
             std::ranges::any_of(surface->fragmentsOfClippedPlanes(pixel), agree));
   };

@@ -114,16 +114,20 @@ Cause Prediction::explain(PixelXy pixel, const Pixel& actual) const {
   };
   if (anyWinsAndAgrees(fragments, farthestWinningDepth(fragments))) return Cause::DepthTie;
 
-  // Let each clipped triangle take its planes from the vertices that clipping made.
-  std::vector<Fragment> candidates = fragments;
+  // Let each clipped triangle be any fan of the vertices that clipping left, with that fan's
+  // planes.
+  std::vector<Fragment> candidates = {background()};
   double limit = 1;
-  for (const Fragment& fragment : std::span(fragments).subspan(1)) {
-    double farthest = fragment.farthestDepth();
-    for (const Fragment& other : surface(fragment.triangle)->fragmentsOfClippedPlanes(pixel)) {
+  for (const std::uint32_t triangle : index().near(pixel)) {
+    const auto candidate = surface(triangle);
+    const Surface::Fans fans = candidate->fansCovering(pixel);
+    if (!fans.some) continue;
+    double farthest = candidates.emplace_back(candidate->fragmentAt(pixel)).farthestDepth();
+    for (const Fragment& other : candidate->fragmentsOfClippedPlanes(pixel)) {
       farthest = std::max(farthest, other.farthestDepth());
       candidates.push_back(other);
     }
-    limit = std::min(limit, farthest);
+    if (fans.every) limit = std::min(limit, farthest);
   }
   return anyWinsAndAgrees(candidates, limit) ? Cause::Clipping : Cause::Unexplained;
 }

@@ -1,5 +1,6 @@
 #include "judge/surface.hpp"
 
+#include <cmath>
 #include <glm/geometric.hpp>
 #include <limits>
 
@@ -10,6 +11,15 @@ namespace {
 
 double cross(glm::dvec2 a, glm::dvec2 b) {
   return a.x * b.y - a.y * b.x;
+}
+
+template <class Visit>
+void forEachThree(int count, Visit visit) {
+  for (int c = 2; c < count; ++c) {
+    for (int b = 1; b < c; ++b) {
+      for (int a = 0; a < b; ++a) visit(a, b, c);
+    }
+  }
 }
 
 }  // namespace
@@ -45,6 +55,35 @@ Surface::Surface(const Setup& setup, std::uint32_t triangle)
     if (i >= 2)
       clockwiseArea_ += cross(outlinePx_[i - 1] - outlinePx_[0], outlinePx_[i] - outlinePx_[0]);
   }
+  bool clockwise = false;
+  bool anticlockwise = false;
+  forEachThree(triangle_.polygon.count, [&](int a, int b, int c) {
+    const double area = cross(outlinePx_[b] - outlinePx_[a], outlinePx_[c] - outlinePx_[a]);
+    clockwise = clockwise || area > 0;
+    anticlockwise = anticlockwise || area < 0;
+  });
+  dented_ = clockwise && anticlockwise;
+}
+
+Surface::Fans Surface::fansCovering(PixelXy pixel) const {
+  const bool predicted = covers(pixel);
+  Fans fans{predicted, predicted};
+  if (!dented_ || !triangle_.planes) return fans;
+
+  const int count = triangle_.polygon.count;
+  const Cull cull = setup_->frame().drawOf(triangle_.triangle).material.cull;
+  const auto grid = [&](int i) {
+    return setup_->stage().toGrid(triangle_.polygon.storage[i % count].clip);
+  };
+  for (int start = 1; start < count; ++start) {
+    bool covered = false;
+    for (int i = start + 1; i + 1 < start + count && !covered; ++i) {
+      const auto piece = Piece::make(grid(start), grid(i), grid(i + 1), cull);
+      covered = piece && rp::covers(piece->edges(setup_->profile()), pixel);
+    }
+    fans = {fans.some || covered, fans.every && covered};
+  }
+  return fans;
 }
 
 template <class Visit>
@@ -70,7 +109,23 @@ double Surface::stepsInside(PixelXy pixel) const {
   if (triangle_.polygon.count == 0) return -kFar;
   double least = clockwiseArea_ == 0 ? 0 : kFar;
   forEachDistance(pixel, [&](double distance) { least = std::min(least, distance); });
-  return least;
+  return dented_ && least < 0 ? std::min(0.0, stepsInsideHull(pixel)) : least;
+}
+
+// The hull is the union of the triangles between any three vertices.
+double Surface::stepsInsideHull(PixelXy pixel) const {
+  const glm::dvec2 sample = glm::dvec2(pixel) + 0.5;
+  double mostPx = -std::numeric_limits<double>::infinity();
+  forEachThree(triangle_.polygon.count, [&](int a, int b, int c) {
+    const double area = cross(outlinePx_[b] - outlinePx_[a], outlinePx_[c] - outlinePx_[a]);
+    if (area == 0) return;
+    const auto insidePx = [&](int from, int to) {
+      const glm::dvec2 along = outlinePx_[to] - outlinePx_[from];
+      return cross(along, sample - outlinePx_[from]) / std::copysign(glm::length(along), area);
+    };
+    mostPx = std::max(mostPx, std::min({insidePx(a, b), insidePx(b, c), insidePx(c, a)}));
+  });
+  return mostPx / setup_->profile().stepPx();
 }
 
 Fragment Surface::fragmentOf(const Planes& planes, const ErrorModel& errors, PixelXy pixel) const {
@@ -88,20 +143,16 @@ std::vector<Fragment> Surface::fragmentsOfClippedPlanes(PixelXy pixel) const {
   std::vector<Fragment> fragments;
   if (!triangle_.polygon.clipped) return fragments;
   const auto vertices = triangle_.polygon.vertices();
-  const auto grid = [&](std::size_t i) { return setup_->stage().toGrid(vertices[i].clip); };
-  for (std::size_t c = 2; c < vertices.size(); ++c) {
-    for (std::size_t b = 1; b < c; ++b) {
-      for (std::size_t a = 0; a < b; ++a) {
-        const auto piece = Piece::make(grid(a), grid(b), grid(c), Cull::None);
-        if (!piece || !rp::covers(piece->edges(setup_->profile()), pixel)) continue;
-        const ClipTriangle three = {vertices[a], vertices[b], vertices[c]};
-        const auto planes = Planes::make(setup_->planeCorners(three), triangle_.box.min,
-                                         setup_->frame().interpolation);
-        if (planes)
-          fragments.push_back(fragmentOf(*planes, ErrorModel(*setup_, triangle_, three), pixel));
-      }
-    }
-  }
+  const auto grid = [&](int i) { return setup_->stage().toGrid(vertices[i].clip); };
+  forEachThree(triangle_.polygon.count, [&](int a, int b, int c) {
+    const auto piece = Piece::make(grid(a), grid(b), grid(c), Cull::None);
+    if (!piece || !rp::covers(piece->edges(setup_->profile()), pixel)) return;
+    const ClipTriangle three = {vertices[a], vertices[b], vertices[c]};
+    const auto planes =
+        Planes::make(setup_->planeCorners(three), triangle_.box.min, setup_->frame().interpolation);
+    if (planes)
+      fragments.push_back(fragmentOf(*planes, ErrorModel(*setup_, triangle_, three), pixel));
+  });
   return fragments;
 }
 

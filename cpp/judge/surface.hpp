@@ -35,8 +35,17 @@ class Surface {
   const TriangleSetup& triangle() const { return triangle_; }
   bool covers(PixelXy pixel) const { return setup_->covers(triangle_, pixel); }
 
+  // Snapping can dent a clipped sliver. What it covers then depends on the vertex that a device
+  // starts its fan from, though every fan covers the inside of its outline.
+  struct Fans {
+    bool some;
+    bool every;
+  };
+  Fans fansCovering(PixelXy pixel) const;
+
   // From each edge of the snapped polygon to the sample, in subpixel steps; positive inside.
   std::vector<double> edgeDistances(PixelXy pixel) const;
+  // The least of those. A sample in a dent counts as on the edge.
   double stepsInside(PixelXy pixel) const;
 
   // These also work at pixels that are not covered, but not for a triangle without planes.
@@ -52,11 +61,13 @@ class Surface {
   Fragment fragmentOf(const Planes& planes, const ErrorModel& errors, PixelXy pixel) const;
   template <class Visit>
   void forEachDistance(PixelXy pixel, Visit visit) const;
+  double stepsInsideHull(PixelXy pixel) const;
 
   const Setup* setup_;
   TriangleSetup triangle_;
   std::array<glm::dvec2, Polygon::kCapacity> outlinePx_{};
   double clockwiseArea_ = 0;
+  bool dented_ = false;
   mutable std::optional<ErrorModel> errors_;  // worked out when first asked for
 };
 

@@ -72,6 +72,33 @@ TEST(SimulatedDevices, PassAndNeedEveryExcusingCause) {
   }
 }
 
+// The simulated device starts its fans from another vertex than the reference does.
+TEST(SimulatedDevices, MayCoverTheDentOfAClippedSliverButLeaveNoHole) {
+  const DeviceProfile profile{.api = Api::WebGl2,
+                              .subpixelBits = 5,
+                              .snapRounding = SnapRounding::Down,
+                              .clipping = Clipping::Viewport};
+  const Prediction prediction(builtIn("slivers", {{96, 96}}).freeze(0), profile);
+  const Image image = SimulatedDevice{profile}.draw(prediction.frame());
+  const std::size_t dent = indexOf({16, 0}, image.size);
+  ASSERT_TRUE(image[dent].isForeground());
+  ASSERT_FALSE(prediction.render().image[dent].isForeground());
+  const ExactGate gate = judgeExact(prediction, image);
+  EXPECT_EQ(gate.unexplained, 0U);
+  EXPECT_EQ(gate.causes[dent], Cause::Clipping);
+
+  int holes = 0;
+  wholeImage(image.size).forEach([&](PixelXy pixel) {
+    const Fragment drawn = prediction.fragmentAt(pixel);
+    if (drawn.farthestDepth() >= 1) return;
+    const auto surface = prediction.surface(drawn.triangle);
+    if (!surface->triangle().polygon.clipped || surface->stepsInside(pixel) <= 0) return;
+    ++holes;
+    EXPECT_EQ(prediction.explain(pixel, Pixel{}), Cause::Unexplained);
+  });
+  EXPECT_GT(holes, 20);
+}
+
 TEST(SimulatedDevices, FailUnderAProfileThatIsNotTheirs) {
   const DeviceProfile profile{.subpixelBits = 6};
   const auto failsUnder = [&](const std::string& scene, const DeviceProfile& wrong) {

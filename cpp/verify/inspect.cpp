@@ -180,7 +180,7 @@ class Inspection {
         if (const std::string moves = landingsHere(); !moves.empty()) {
           return "After moving " + moves + " subpixel steps" + agrees;
         }
-        return (other == "the device" ? "With planes from the vertices that clipping made"
+        return (other == "the device" ? "With another fan of the vertices that clipping made"
                                       : "With the vertices that clipping made not snapped") +
                agrees;
       case Cause::Unexplained: break;
