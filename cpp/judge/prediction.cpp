@@ -114,20 +114,22 @@ Cause Prediction::explain(PixelXy pixel, const Pixel& actual) const {
   };
   if (anyWinsAndAgrees(fragments, farthestWinningDepth(fragments))) return Cause::DepthTie;
 
-  // Let each clipped triangle be any fan of the vertices that clipping left, with that fan's
-  // planes.
-  std::vector<Fragment> candidates = {background()};
-  double limit = 1;
+  // Let each clipped triangle be any fan of its polygon, with that fan's coverage and planes.
   for (const std::uint32_t triangle : index().near(pixel)) {
-    const auto candidate = surface(triangle);
-    const Surface::Fans fans = candidate->fansCovering(pixel);
-    if (!fans.some) continue;
-    double farthest = candidates.emplace_back(candidate->fragmentAt(pixel)).farthestDepth();
+    const auto dented = surface(triangle);
+    if (dented->fansCovering(pixel).some && !dented->covers(pixel))
+      fragments.push_back(dented->fragmentAt(pixel));
+  }
+  std::vector<Fragment> candidates = fragments;
+  double limit = 1;
+  for (const Fragment& fragment : std::span(fragments).subspan(1)) {
+    const auto candidate = surface(fragment.triangle);
+    double farthest = fragment.farthestDepth();
     for (const Fragment& other : candidate->fragmentsOfClippedPlanes(pixel)) {
       farthest = std::max(farthest, other.farthestDepth());
       candidates.push_back(other);
     }
-    if (fans.every) limit = std::min(limit, farthest);
+    if (candidate->fansCovering(pixel).every) limit = std::min(limit, farthest);
   }
   return anyWinsAndAgrees(candidates, limit) ? Cause::Clipping : Cause::Unexplained;
 }

@@ -1,6 +1,5 @@
 #include "judge/surface.hpp"
 
-#include <cmath>
 #include <glm/geometric.hpp>
 #include <limits>
 
@@ -9,8 +8,14 @@
 namespace rp {
 namespace {
 
-double cross(glm::dvec2 a, glm::dvec2 b) {
-  return a.x * b.y - a.y * b.x;
+// Twice the triangle's area; positive when it is clockwise on the screen.
+double clockwiseArea(glm::dvec2 a, glm::dvec2 b, glm::dvec2 c) {
+  return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
+}
+
+// Positive on the inside of a clockwise polygon's edge.
+double distanceFromEdge(glm::dvec2 from, glm::dvec2 to, glm::dvec2 sample) {
+  return clockwiseArea(from, to, sample) / glm::distance(from, to);
 }
 
 template <class Visit>
@@ -52,13 +57,12 @@ Surface::Surface(const Setup& setup, std::uint32_t triangle)
     : setup_(&setup), triangle_(setup(triangle)) {
   for (int i = 0; i < triangle_.polygon.count; ++i) {
     outlinePx_[i] = setup.stage().snappedPx(triangle_.polygon.storage[i].clip);
-    if (i >= 2)
-      clockwiseArea_ += cross(outlinePx_[i - 1] - outlinePx_[0], outlinePx_[i] - outlinePx_[0]);
+    if (i >= 2) clockwiseArea_ += clockwiseArea(outlinePx_[0], outlinePx_[i - 1], outlinePx_[i]);
   }
   bool clockwise = false;
   bool anticlockwise = false;
   forEachThree(triangle_.polygon.count, [&](int a, int b, int c) {
-    const double area = cross(outlinePx_[b] - outlinePx_[a], outlinePx_[c] - outlinePx_[a]);
+    const double area = clockwiseArea(outlinePx_[a], outlinePx_[b], outlinePx_[c]);
     clockwise = clockwise || area > 0;
     anticlockwise = anticlockwise || area < 0;
   });
@@ -92,9 +96,8 @@ void Surface::forEachDistance(PixelXy pixel, Visit visit) const {
   const int count = triangle_.polygon.count;
   const double stepsPerPx = (clockwiseArea_ < 0 ? -1 : 1) / setup_->profile().stepPx();
   for (int i = 0; i < count; ++i) {
-    const glm::dvec2 along = outlinePx_[(i + 1) % count] - outlinePx_[i];
-    if (along != glm::dvec2())
-      visit(cross(along, sample - outlinePx_[i]) / glm::length(along) * stepsPerPx);
+    const glm::dvec2 next = outlinePx_[(i + 1) % count];
+    if (next != outlinePx_[i]) visit(distanceFromEdge(outlinePx_[i], next, sample) * stepsPerPx);
   }
 }
 
@@ -117,11 +120,10 @@ double Surface::stepsInsideHull(PixelXy pixel) const {
   const glm::dvec2 sample = glm::dvec2(pixel) + 0.5;
   double mostPx = -std::numeric_limits<double>::infinity();
   forEachThree(triangle_.polygon.count, [&](int a, int b, int c) {
-    const double area = cross(outlinePx_[b] - outlinePx_[a], outlinePx_[c] - outlinePx_[a]);
+    const double area = clockwiseArea(outlinePx_[a], outlinePx_[b], outlinePx_[c]);
     if (area == 0) return;
     const auto insidePx = [&](int from, int to) {
-      const glm::dvec2 along = outlinePx_[to] - outlinePx_[from];
-      return cross(along, sample - outlinePx_[from]) / std::copysign(glm::length(along), area);
+      return distanceFromEdge(outlinePx_[from], outlinePx_[to], sample) * (area < 0 ? -1 : 1);
     };
     mostPx = std::max(mostPx, std::min({insidePx(a, b), insidePx(b, c), insidePx(c, a)}));
   });
