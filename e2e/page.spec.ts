@@ -263,3 +263,15 @@ test('in Firefox both APIs verify, a slider verifies again, and a fault is named
   await bench.choose('Break it', 'flipped-y');
   await expect(bench.verdict).toContainText(/fail.*flipped-y.*WebGL2 on/s);
 });
+
+test('a number that is being typed survives a redraw', async ({ bench }) => {
+  await bench.open();
+  const box = bench.page.getByRole('spinbutton', { name: 'Resolution, typed' });
+  await box.fill('99');
+  // An event, unlike a click, leaves the focus in the box.
+  await bench.page.locator('#step-on').dispatchEvent('click');
+  await expect(bench.verdict).toContainText('tick 1');
+  expect(await box.inputValue()).toBe('99');
+  await box.press('Enter');
+  await expect(bench.verdict).toContainText('at 99×');
+});

@@ -103,17 +103,22 @@ export function slider(
   const track = find<HTMLInputElement>(element, '[type=range]');
   const box = find<HTMLInputElement>(element, '[type=number]');
   let shown = Number.NaN;
-  const show = (value: number): void => {
-    shown = value;
-    if (fromTrack(track.valueAsNumber) !== value) track.valueAsNumber = toTrack(value);
-    box.value = String(Number.isInteger(value) ? value : Number(value.toPrecision(6)));
+  const fillBox = (): void => {
+    box.value = String(Number.isInteger(shown) ? shown : Number(shown.toPrecision(6)));
     track.ariaValueText = box.value;
+  };
+  const show = (value: number): void => {
+    if (fromTrack(track.valueAsNumber) !== value) track.valueAsNumber = toTrack(value);
+    // A redraw must not wipe a number that is being typed.
+    if (value === shown) return;
+    shown = value;
+    fillBox();
   };
 
   track.addEventListener('input', () => change(fromTrack(track.valueAsNumber)));
   box.addEventListener('change', () => {
     if (Number.isFinite(box.valueAsNumber)) change(box.valueAsNumber);
-    show(shown);
+    fillBox();
   });
   track.addEventListener('pointerdown', () => {
     hold?.(true);
