@@ -2,6 +2,8 @@
 // skinned arm, a transparent pane, and image processing after an antialiased pass.
 
 import { pixelsOf, tiles } from './patterns.js';
+import { BABYLON_SCENE } from './regressions/babylon.js';
+import { plant } from './regressions/plant.js';
 
 const B = window.BABYLON;
 
@@ -106,6 +108,7 @@ export async function draw(canvas, api) {
   const pipeline = new B.DefaultRenderingPipeline('post', true, scene, [camera]);
   pipeline.samples = 4;
   Object.assign(pipeline.imageProcessing, { toneMappingEnabled: true, vignetteEnabled: true });
+  plant(BABYLON_SCENE, { B, scene, camera, pipeline });
 
   // Shaders are compiled as frames ask for them, so the first frames are not whole.
   let wholeFrames = 0;

@@ -2,6 +2,8 @@
 
 import * as PIXI from '/node_modules/pixi.js/dist/pixi.min.mjs';
 import { glow, tiles } from './patterns.js';
+import { PIXI_STAGE } from './regressions/pixi.js';
+import { plant } from './regressions/plant.js';
 
 function textureOf(resource, size) {
   const source = { resource, width: size, height: size, format: 'rgba8unorm' };
@@ -12,7 +14,8 @@ function premultiplied(pixels) {
   return pixels.map((value, i) => (i % 4 === 3 ? value : (value * pixels[i | 3]) / 255));
 }
 
-function stageOf() {
+/** In the order in which they are drawn. */
+function objectsOf() {
   const [tile, disc] = [textureOf(tiles(32), 32), textureOf(premultiplied(glow(32)), 32)];
   const sprite = (texture, x, y, scale, options) =>
     new PIXI.Sprite({ texture, x, y, scale, anchor: 0.5, ...options });
@@ -28,23 +31,24 @@ function stageOf() {
   const hue = new PIXI.ColorMatrixFilter();
   hue.hue(120, false);
 
-  return new PIXI.Container({
-    children: [
-      sprite(tile, 76, 72, 3, { rotation: 0.3 }),
-      shapes,
-      sprite(disc, 110, 130, 3, { blendMode: 'add' }),
-      star,
-      sprite(tile, 240, 66, 4, { mask: star, tint: 0xffd080 }),
-      fade,
-      sprite(tile, 250, 180, 3.2, { mask: fade }),
-      sprite(tile, 165, 120, 1.4, { filters: [hue, blur], alpha: 0.85 }),
-    ],
-  });
+  return {
+    tilted: sprite(tile, 76, 72, 3, { rotation: 0.3 }),
+    shapes,
+    light: sprite(disc, 110, 130, 3, { blendMode: 'add' }),
+    star,
+    starred: sprite(tile, 240, 66, 4, { mask: star, tint: 0xffd080 }),
+    fade,
+    faded: sprite(tile, 250, 180, 3.2, { mask: fade }),
+    filtered: sprite(tile, 165, 120, 1.4, { filters: [hue, blur], alpha: 0.85 }),
+  };
 }
 
 export async function draw(canvas, api) {
   const renderer = api === 'webgl' ? new PIXI.WebGLRenderer() : new PIXI.WebGPURenderer();
   const { width, height } = canvas;
   await renderer.init({ canvas, width, height, antialias: true, background: 0x203040 });
-  renderer.render(stageOf());
+  const objects = objectsOf();
+  const stage = new PIXI.Container({ children: Object.values(objects) });
+  plant(PIXI_STAGE, { renderer, stage, ...objects });
+  renderer.render(stage);
 }

@@ -3,6 +3,8 @@
 
 import * as THREE from 'three';
 import { tiles } from './patterns.js';
+import { plant } from './regressions/plant.js';
+import { THREE_SCENE } from './regressions/three.js';
 
 function environmentOf(renderer) {
   const room = new THREE.Scene();
@@ -94,11 +96,13 @@ export function sceneFor(renderer) {
   sun.shadow.bias = -0.004;
   Object.assign(sun.shadow.camera, { left: -3, right: 3, top: 3, bottom: -3, near: 1, far: 12 });
 
-  const scene = new THREE.Scene().add(sun, floor(), ball(), arm(), pane());
+  const objects = { sun, floor: floor(), ball: ball(), arm: arm(), pane: pane() };
+  const scene = new THREE.Scene().add(...Object.values(objects));
   scene.background = new THREE.Color(0x304058);
   scene.environment = environmentOf(renderer);
   const camera = new THREE.PerspectiveCamera(40, 4 / 3, 1, 20);
   camera.position.set(0.9, 2.6, 5.4);
   camera.lookAt(0, 0.5, 0);
+  plant(THREE_SCENE, { THREE, renderer, camera, ...objects });
   return { scene, camera };
 }
