@@ -59,6 +59,11 @@ Value integerSign(Emitter& e, const Scalars& x) {
   return integerClamp<Op::SignedMin, Op::SignedMax>(e, {x[0], e.integer(-1), e.integer(1)});
 }
 
+// Unlike WGSL, GLSL ES gives no meaning to edges in falling order.
+Value risingSmoothstep(Emitter& e, const Scalars& x) {
+  return e.guard(ir::Rule::RisingEdges, ir::smoothstep(e, x[0], x[1], x[2]), x[0], x[1]);
+}
+
 // clang-format off
 constexpr ComponentFunction kComponentFunctions[] = {
     {"radians", "ff", ofOne<ir::radians>},        {"degrees", "ff", ofOne<ir::degrees>},
@@ -92,7 +97,7 @@ constexpr ComponentFunction kComponentFunctions[] = {
     {"mix", "ffbf", [](Emitter& e, const Scalars& x) { return e.op(Op::Select, x[2], x[1], x[0]); }},
     {"mod", "fff", [](Emitter& e, const Scalars& x) { return ir::flooredModulo(e, x[0], x[1]); }},
     {"step", "fff", [](Emitter& e, const Scalars& x) { return ir::step(e, x[0], x[1]); }},
-    {"smoothstep", "ffff", [](Emitter& e, const Scalars& x) { return ir::smoothstep(e, x[0], x[1], x[2]); }},
+    {"smoothstep", "ffff", risingSmoothstep},
     {"dFdx", "ff", [](Emitter& e, const Scalars& x) { return e.derivative(Op::DerivativeX, x[0]); }},
     {"dFdy", "ff", [](Emitter& e, const Scalars& x) { return e.derivative(Op::DerivativeY, x[0]); }},
     {"fwidth", "ff", [](Emitter& e, const Scalars& x) { return ir::fwidth(e, x[0]); }},

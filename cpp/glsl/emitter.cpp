@@ -83,8 +83,11 @@ Value Emitter::converted(Value value, Base from, Base to) {
 // int(0.0 / 0.0) is 0 on the canonical device, and may be anything on another.
 Value Emitter::undefinedIf(Value condition, Value value) {
   if (constantOf(condition) == 0U) return value;
+  setPartOf(ir::PartOf::UndefinedInteger);
   const Value unknown = op(Op::FloatToSigned, op(Op::Divide, real(0), real(0)));
-  return op(Op::Select, condition, op(Op::IntAdd, value, unknown), value);
+  setPartOf(ir::PartOf::Itself);
+  const Value either = op(Op::Select, condition, op(Op::IntAdd, value, unknown), value);
+  return guard(ir::Rule::NotFlagged, either, condition, condition);
 }
 
 std::int32_t Emitter::knownInteger(Value value, std::string_view what) const {

@@ -85,6 +85,8 @@ Place Interface::attribute(const Symbol& symbol, const Type& type) {
     return Place::of(
         {type, symbol.type.precision, false, Values(type.scalarCount(), e_.zero(type.base))});
   std::uint32_t location = found->second;
+  for (std::uint32_t column = 0; column < type.columns; ++column)
+    e_.symbols().attributes[location + column] = symbol.name;
   return input(&symbol, type, symbol.type.precision, portsFrom(location, type));
 }
 
@@ -193,6 +195,7 @@ Place Interface::depthRange(const Type& type) {
 void Interface::finish() {
   if (unit_.stage != ir::Stage::Vertex) return;
   builtIn("gl_Position");
+  e_.symbols().positionIsInvariant = unit_.positionIsInvariant;
   for (const auto& [name, varying] : linkage_.varyings) passOn(name, varying);
   for (const std::string& name : linkage_.sources.feedbackVaryings)
     linkage_.feedbackPorts.push_back(feedback(name));
@@ -207,6 +210,8 @@ void Interface::passOn(std::string_view name, const Linkage::Varying& varying) {
   const auto output = outputs_.find(name);
   if (output == outputs_.end() || !matchAcrossStages(output->second.type, varying.type))
     e_.refuse("it lacks the varying " + inQuotes(name) + " that the fragment shader reads");
+  for (const Symbol* symbol : unit_.globals)
+    if (symbol->name == name) e_.moveTo(symbol->line);
   Place passed = output->second;
   if (varying.precision < passed.precision) {
     passed = places_.allocate(&varying, passed.type, varying.precision);

@@ -64,7 +64,7 @@ Statement* Parser::declaration() {
   if (given.storage == Storage::Uniform && !peek().is("struct") && peek(1).is("{")) {
     uniformBlock(given);
   } else if (given.invariant && given.storage == Storage::Plain) {
-    do takeName();
+    do unit_.positionIsInvariant |= takeName() == "gl_Position";
     while (accept(","));
   } else {
     const TypeSyntax type = typeSpecifier(given.precision);

@@ -23,6 +23,7 @@ std::unique_ptr<Unit> parse(ir::Stage stage, std::string_view source,
   unit->stage = stage;
   unit->version = text.version;
   unit->enablesDrawBuffers = text.enablesDrawBuffers;
+  unit->positionIsInvariant = text.allInvariant;
   Parser(std::move(text.tokens), *unit).parseUnit();
   return unit;
 }

@@ -77,6 +77,7 @@ Place Places::element(Place place, const Operand& index) {
   Value at = index.scalars[0];
   if (index.type.base == Base::Uint) at = e_.op(Op::UnsignedMin, at, e_.integer(count - 1));
   at = e_.op(Op::ClampIndex, at, e_.integer(count));
+  at = e_.guard(ir::Rule::IndexInBounds, at, index.scalars[0], e_.integer(count));
   if (place.in == Place::In::ArrayOfBlocks) {
     place.in = Place::In::Buffer;
     place.slot += e_.knownInteger(at, "the index of a uniform block");

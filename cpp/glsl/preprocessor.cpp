@@ -206,7 +206,10 @@ class Preprocessor {
   }
 
   void directive(const Token& name, const Tokens& rest) {
-    if (name.is("pragma")) return;
+    if (name.is("pragma")) {
+      result_.allInvariant |= rest.size() > 3 && rest[1].is("invariant") && rest[3].is("all");
+      return;
+    }
     if (name.is("error")) refuse(name.line, "it reaches an #error");
     const Token& first = firstOf(name, rest);
     if (name.is("define")) return macros_.define(rest);

@@ -8,6 +8,7 @@ struct Preprocessed {
   Tokens tokens;  // the last is of the kind End
   int version = 100;
   bool enablesDrawBuffers = false;  // GL_EXT_draw_buffers
+  bool allInvariant = false;        // #pragma STDGL invariant(all)
 };
 
 // `extensions` are the WebGL extensions that the page had enabled.

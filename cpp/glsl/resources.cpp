@@ -20,6 +20,43 @@ std::string withIndex(std::string_view name, std::uint32_t index) {
   return std::string(name) + "[" + std::to_string(index) + "]";
 }
 
+// Lists the parts of a uniform or a block. `field` has its name, its slot and its offset.
+void addFields(ir::BufferField field, const Type& type, Layout layout,
+               std::vector<ir::BufferField>& fields) {
+  using Number = ir::BufferField::Number;
+  if (type.base == Base::Sampler) return;
+  field.extent.bytes = 4 * sizeWords(type, layout);
+  const auto part = [&](std::string name, std::uint32_t offsetWords) {
+    ir::BufferField inner = field;
+    inner.name = std::move(name);
+    inner.extent.offset += 4 * offsetWords;
+    return inner;
+  };
+  if (type.length > ir::BufferField::kMostElements ||
+      (!type.isBasic() && fields.size() > ir::BufferField::kMostFields)) {
+    field.number = Number::Bytes;
+    fields.push_back(field);
+  } else if (type.isArray() && !type.element().isScalar()) {
+    if (field.outermostArray.bytes == 0) field.outermostArray = field.extent;
+    for (std::uint32_t i = 0; i < type.length; ++i)
+      addFields(part(withIndex(field.name, i), i * strideWords(type, layout)), type.element(),
+                layout, fields);
+  } else if (type.structure) {
+    for (const Field& member : type.structure->fields)
+      addFields(part(field.name + "." + std::string(member.name),
+                     member.offsetWords[static_cast<std::size_t>(layout)]),
+                member.type, member.layout.value_or(layout), fields);
+  } else {
+    if (type.base != Base::Float)
+      field.number = type.base == Base::Int ? Number::Signed : Number::Unsigned;
+    field.rows = type.rows;
+    field.columns = type.isArray() ? type.length : type.columns;
+    field.rowStrideBytes = type.isMatrix() ? 4 * rowStrideWords(layout) : 4;
+    field.columnStrideBytes = 4 * strideWords(type, layout);
+    fields.push_back(field);
+  }
+}
+
 }  // namespace
 
 bool matchAcrossStages(const Type& a, const Type& b) {
@@ -93,6 +130,24 @@ void Resources::finish(std::span<ir::Shader> shaders, LinkedProgram& program) {
   program.uniformBytes = std::size_t{4} * uniformWords_;
   listSamplers(shaders, program);
   listBlocks(shaders, program);
+  for (ir::Shader& shader : shaders) nameSlots(shader.symbols, program);
+}
+
+void Resources::nameSlots(ir::Symbols& symbols, const LinkedProgram& program) const {
+  for (const auto& [name, uniform] : uniformsByName_)
+    addFields({.name = std::string(name), .extent = {4 * uniform.at}}, uniform.type, Layout::Tight,
+              symbols.fields);
+  for (const UniformBlock& block : program.blocks) {
+    const std::string_view name = std::string_view(block.name).substr(0, block.name.find('['));
+    addFields({block.name, block.slot}, blocksByName_.at(name).type.element(), Layout::ColumnMajor,
+              symbols.fields);
+  }
+  for (const SamplerUniform& sampler : program.samplers) {
+    for (int i = 0; i < sampler.arrayLength; ++i)
+      symbols.textures.push_back(sampler.arrayLength > 1 ? withIndex(sampler.name, i)
+                                                         : sampler.name);
+  }
+  symbols.samplers = symbols.textures;
 }
 
 void Resources::listSamplers(std::span<ir::Shader> shaders, LinkedProgram& program) const {

@@ -26,6 +26,7 @@ class Resources {
   void addParts(Emitter& e, const std::string& name, const Type& type, std::uint32_t offsetWords);
   void listSamplers(std::span<ir::Shader> shaders, LinkedProgram& program) const;
   void listBlocks(std::span<ir::Shader> shaders, LinkedProgram& program) const;
+  void nameSlots(ir::Symbols& symbols, const LinkedProgram& program) const;
 
   std::map<std::string_view, Declared> uniformsByName_;
   std::map<std::string_view, Declared> blocksByName_;

@@ -101,6 +101,7 @@ struct Unit {
   ir::Stage stage = ir::Stage::Vertex;
   int version = 100;
   bool enablesDrawBuffers = false;
+  bool positionIsInvariant = false;
   Precision floatPrecision = Precision::High;  // the default outside all functions
   std::vector<const Symbol*> globals;
   std::unordered_map<std::string_view, std::vector<Function>> functions;

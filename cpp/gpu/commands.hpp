@@ -310,6 +310,8 @@ struct CopyBuffer {
 struct WriteImage {
   Region to;
   Bytes texels;  // in the image's format, with no padding
+  // What the device made of a decoded image, where its rounding differs. Only the judge reads it.
+  Bytes deviceTexels{};
 };
 
 // The bytes are copied as they are.

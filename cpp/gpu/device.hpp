@@ -95,6 +95,10 @@ struct Sampling {
   Anisotropy anisotropy = Anisotropy::EvenTaps;
 };
 
+// Baselines name the canonical device that drew them. A change that alters any canonical image,
+// here or in the arithmetic of replay, needs a new number, and a way to draw each earlier one.
+inline constexpr int kCanonicalDeviceVersion = 1;
+
 // Everything that replay needs to know of a GPU. The defaults are the canonical device, and a
 // change to one of them changes the canonical image.
 struct Device {

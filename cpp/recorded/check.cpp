@@ -7,7 +7,6 @@
 #include "replay/machine.hpp"
 #include "view/views.hpp"
 #include "webgl/lower.hpp"
-#include "webgpu/lower.hpp"
 
 namespace rp {
 namespace {
@@ -62,16 +61,13 @@ DeviceFit fitProbes(const CallLog& probes) {
   }
 }
 
-cmd::List lowerWith(const CallLog& log, webgpu::DeviceContents contents) {
-  if (log.api == "webgpu") return webgpu::lower(log, contents);
-  if (log.api == "webgl" || log.api == "webgl2") return webgl::lower(log);
-  throw InputError("the recording's API, " + inQuotes(log.api) + ", is not known");
-}
-
 }  // namespace
 
-cmd::List lower(const CallLog& log) {
-  return lowerWith(log, webgpu::DeviceContents::Refused);
+cmd::List lower(const CallLog& log, webgpu::DeviceContents contents,
+                webgpu::RejectedWork rejected) {
+  if (log.api == "webgpu") return webgpu::lower(log, contents, rejected);
+  if (log.api == "webgl" || log.api == "webgl2") return webgl::lower(log);
+  throw InputError("the recording's API, " + inQuotes(log.api) + ", is not known");
 }
 
 Picture renderRecording(const RecordingFile& file) {
@@ -82,7 +78,7 @@ Picture renderRecording(const RecordingFile& file) {
 }
 
 RecordingCheck checkRecording(const RecordingFile& file) {
-  const cmd::List list = lowerWith(file.frame(), webgpu::DeviceContents::Taken);
+  const cmd::List list = rp::lower(file.frame(), webgpu::DeviceContents::Taken);
   const std::optional<CallLog> probes = file.calibration();
   const DeviceFit fit = probes ? fitProbes(*probes) : DeviceFit{Device::canonical(list.api)};
   const ListJudgement judgement = judgeList(list, fit.device);

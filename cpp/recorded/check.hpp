@@ -8,10 +8,13 @@
 #include "calls/recording_file.hpp"
 #include "gpu/commands.hpp"
 #include "judge/display.hpp"
+#include "webgpu/lower.hpp"
 
 namespace rp {
 
-cmd::List lower(const CallLog& log);
+cmd::List lower(const CallLog& log,
+                webgpu::DeviceContents contents = webgpu::DeviceContents::Refused,
+                webgpu::RejectedWork rejected = webgpu::RejectedWork::MustBeExplained);
 
 // The frame as the canonical device draws it: 8-bit RGBA, not premultiplied, top row first.
 Picture renderRecording(const RecordingFile& file);

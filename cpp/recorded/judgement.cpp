@@ -14,6 +14,13 @@ bool isObservation(const cmd::Command& command) {
          std::holds_alternative<cmd::ObserveBuffer>(command);
 }
 
+// The command as the device under test carried it out, where that is not as it is written.
+std::optional<cmd::Command> onDevice(const cmd::Command& command) {
+  const auto* write = std::get_if<cmd::WriteImage>(&command);
+  if (write == nullptr || write->deviceTexels.empty()) return std::nullopt;
+  return cmd::WriteImage{write->to, write->deviceTexels};
+}
+
 class ListJudge {
  public:
   ListJudge(const cmd::List& list, const Device& device, Ranges ranges)
@@ -48,12 +55,17 @@ class ListJudge {
   }
 
   void judge(std::span<const cmd::Command> work, std::span<const cmd::Command> observations) {
-    for (const cmd::Command& command : work) runNominally(command);
+    for (const cmd::Command& command : work) {
+      const std::optional<cmd::Command> own = onDevice(command);
+      runNominally(own ? *own : command);
+    }
     const RangeShortcut shortcut(
         list_, work, observations.first(ranges_ == Ranges::Everywhere ? 0 : observations.size()),
         replays());
-    for (std::size_t index = 0; index < work.size(); ++index)
-      ranged_.run(work[index], shortcut.wantedPixels(index));
+    for (std::size_t index = 0; index < work.size(); ++index) {
+      const std::optional<cmd::Command> own = onDevice(work[index]);
+      ranged_.run(own ? *own : work[index], shortcut.wantedPixels(index));
+    }
     for (const cmd::Command& command : observations) {
       if (const auto* image = std::get_if<cmd::ObserveImage>(&command)) {
         observe(*image);

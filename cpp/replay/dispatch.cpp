@@ -1,8 +1,8 @@
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "replay/draw.hpp"
+#include "replay/observer.hpp"
 #include "replay/vertex_fetch.hpp"
-#include "shader/evaluator.hpp"
 
 namespace rp {
 namespace {
@@ -47,11 +47,17 @@ Word computeInput(const ir::Port& port, glm::uvec3 groups, glm::uvec3 groupSize,
 
 // Workgroups run in order. Within one, each batch of lanes runs up to the next barrier in turn.
 void runWorkgroups(const ir::Shader& shader, glm::uvec3 groups, Resources& resources,
-                   const Device& device, Domain domain) {
+                   const Device& device, Domain domain, WorkObserver* observer) {
   const glm::uvec3 size = shader.workgroupSize;
   const std::uint32_t invocations = size.x * size.y * size.z;
-  std::vector<Evaluator> batches((invocations + kShaderLanes - 1) / kShaderLanes,
-                                 Evaluator(shader, resources, device, domain));
+  std::vector<std::unique_ptr<ShaderObserver>> watchers((invocations + kShaderLanes - 1) /
+                                                        kShaderLanes);
+  std::vector<Evaluator> batches;
+  batches.reserve(watchers.size());
+  for (std::unique_ptr<ShaderObserver>& watcher : watchers) {
+    if (observer != nullptr) watcher = observer->watchInvocations();
+    batches.emplace_back(shader, resources, device, domain, watcher.get());
+  }
   for (std::uint32_t group = 0; group < groups.x * groups.y * groups.z; ++group) {
     resources.beginWorkgroup();
     for (std::uint32_t first = 0; first < invocations; first += kShaderLanes) {
@@ -75,7 +81,8 @@ void runWorkgroups(const ir::Shader& shader, glm::uvec3 groups, Resources& resou
 
 }  // namespace
 
-void runDispatch(const cmd::Dispatch& dispatch, Memory& memory, const Device& device) {
+Footprint runDispatch(const cmd::Dispatch& dispatch, Memory& memory, const Device& device,
+                      WorkObserver* observer) {
   const ir::Shader* shader = dispatch.compute.shader.get();
   if (shader == nullptr || shader->stage != ir::Stage::Compute)
     throw InputError("a dispatch has no compute shader");
@@ -86,13 +93,15 @@ void runDispatch(const cmd::Dispatch& dispatch, Memory& memory, const Device& de
       throw NotModelled("a dispatch of more than " + std::to_string(limits::kMaxInvocations) +
                         " invocations");
     for (int run = 0; run < kMostDispatchRuns; ++run) {
-      runWorkgroups(*shader, *groups, resources, device, memory.domain());
-      if (resources.endRun()) return;
+      runWorkgroups(*shader, *groups, resources, device, memory.domain(), observer);
+      if (resources.endRun())
+        return {.invocations = static_cast<std::uint64_t>(across.x * across.y * across.z)};
     }
   }
   // The first call puts the memory back, as it does after any new race.
   resources.spoilAll();
   if (!resources.endRun()) resources.endRun();
+  return {};
 }
 
 }  // namespace rp

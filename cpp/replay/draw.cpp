@@ -34,6 +34,13 @@ cmd::Draw withoutIdleTargets(cmd::Draw draw) {
   return draw;
 }
 
+void include(Footprint& footprint, const PixelBox& box) {
+  const glm::ivec2 size = box.max - box.min + 1;
+  footprint.invocations += size.x * size.y / 2;
+  PixelBox& all = footprint.box;
+  all = all.empty() ? box : PixelBox{glm::min(all.min, box.min), glm::max(all.max, box.max)};
+}
+
 void rasterize(std::span<const PlacedShape> shapes, const FragmentWork& work) {
   std::int64_t areaPx = 0;
   for (const PlacedShape& placed : shapes) {
@@ -58,9 +65,9 @@ void rasterize(std::span<const PlacedShape> shapes, const FragmentWork& work) {
 
 }  // namespace
 
-std::uint64_t runDraw(const cmd::Draw& given, Memory& memory, const Device& device,
-                      std::span<const std::uint8_t> wantedPixels,
-                      const std::function<void(glm::ivec2)>& noteWritten) {
+Footprint runDraw(const cmd::Draw& given, Memory& memory, const Device& device,
+                  std::span<const std::uint8_t> wantedPixels,
+                  const std::function<void(glm::ivec2)>& noteWritten, WorkObserver* observer) {
   checkDraw(given);
   const cmd::Draw draw = withoutIdleTargets(given);
   const SampleMerger merger(draw, memory, device);
@@ -76,13 +83,16 @@ std::uint64_t runDraw(const cmd::Draw& given, Memory& memory, const Device& devi
       resources ? &*resources : nullptr,
       noteWritten,
       wantedPixels,
-      wantedPixels.empty() ? 0 : memory.image(draw.colors[0].surface).image->size.x};
+      wantedPixels.empty() ? 0 : memory.image(draw.colors[0].surface).image->size.x,
+      observer};
 
-  std::uint64_t triangles = 0;
+  Footprint footprint;
   bool strayed = false;
   const bool known = assemble(draw, memory, [&](const Assembled& run) {
-    if (run.corners == 3) triangles += run.primitives.size();
-    const ShadedVertices shaded = vertices.shade(run);
+    if (run.corners == 3) footprint.triangles += run.primitives.size();
+    footprint.invocations += run.vertices.size();
+    if (observer != nullptr) observer->beginRun(run);
+    const ShadedVertices shaded = vertices.shade(run, observer);
     vertices.capture(run, shaded);
     if (draw.rasterization.discardsAll || strayed) return;
     std::vector<std::optional<Shape>> shapes(run.primitives.size());
@@ -93,6 +103,7 @@ std::uint64_t runDraw(const cmd::Draw& given, Memory& memory, const Device& devi
     for (std::size_t i = 0; i < shapes.size(); ++i) {
       if (!shapes[i]) continue;
       strayed = strayed || shapes[i]->anywhere;
+      include(footprint, shapes[i]->box);
       placed.push_back({&*shapes[i], &shaded, std::span(run.primitives[i]).first(run.corners)});
     }
     if (!strayed) rasterize(placed, work);
@@ -104,7 +115,7 @@ std::uint64_t runDraw(const cmd::Draw& given, Memory& memory, const Device& devi
     if (resources) resources->spoilAll();
   }
   if (resources) resources->endRun();
-  return triangles;
+  return footprint;
 }
 
 }  // namespace rp

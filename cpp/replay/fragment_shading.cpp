@@ -15,11 +15,12 @@ FragmentShading::FragmentShading(const FragmentWork& work)
       shader_(work.draw->fragment.shader.get()),
       ranged_(work.domain == Domain::Ranged),
       samples_(work.merger->samples()),
+      observer_(work.observer != nullptr ? work.observer->watchFragments() : nullptr),
       colorRanges_(work.draw->colors.size()),
       colors_(work.draw->colors.size()) {
   lanes_.reserve(kShaderLanes);
   if (shader_ == nullptr) return;
-  evaluator_.emplace(*shader_, *work.resources, *work.device, work.domain);
+  evaluator_.emplace(*shader_, *work.resources, *work.device, work.domain, observer_.get());
   for (const ir::Port& port : shader_->inputs) {
     varyings_.push_back(
         findOutput(*work.draw->vertex.shader, ir::Builtin::None, port.component, port.location));
@@ -110,7 +111,8 @@ void FragmentShading::add(const PlacedShape& placed, int firstRow, int endRow) {
       SampleMask covered = 0;
       for (int i = 0; i < 4; ++i) {
         quad[i] = fragmentAt(shape, {column + i % 2, row + i / 2});
-        if (quad[i].covered != 0 && testsEarly_ && isHidden(quad[i]))
+        if (quad[i].covered != 0 && testsEarly_ && isHidden(quad[i]) &&
+            !(observer_ && observer_->wantsHidden(placed, quad[i])))
           quad[i].covered = quad[i].surelyCovered = 0;
         covered |= quad[i].covered;
       }
@@ -143,6 +145,7 @@ void FragmentShading::flush() {
   });
   // A device may or may not shade a fragment that the tests would drop.
   batch.doubtful = batch.lanes;
+  if (observer_) observer_->beginBatch(lanes_);
   if (evaluator_ && batch.lanes != 0) {
     evaluator_->start(batch);
     evaluator_->resume();
@@ -190,14 +193,17 @@ void FragmentShading::applyOutputs(int lane, FragmentRange& fragment) {
 void FragmentShading::merge(int lane) {
   FragmentRange& fragment = lanes_[lane].fragment;
   if (evaluator_) applyOutputs(lane, fragment);
-  if (fragment.covered == 0) return;
+  if (fragment.covered == 0 && !observer_) return;
   if (ranged_) {
     fragment.colors = colorRanges_;
     work_.merger->merge(fragment);
   } else {
     Fragment nominal = nominalOf(fragment);
     nominal.colors = colors_;
-    if (work_.merger->merge(nominal)) work_.noteWritten(fragment.pixel);
+    if (observer_) observer_->merging(lane, nominal, colors_);
+    const SampleMask passed = work_.merger->merge(nominal);
+    if (passed != 0) work_.noteWritten(fragment.pixel);
+    if (observer_) observer_->merged(lane, nominal, passed);
   }
 }
 

@@ -17,13 +17,7 @@ struct FragmentWork {
   std::function<void(glm::ivec2)> noteWritten;  // with a pixel that a fragment reached
   std::span<const std::uint8_t> wantedPixels;   // empty if all are
   int wantedColumns;
-};
-
-// A shape with the vertices that it was made from.
-struct PlacedShape {
-  const Shape* shape;
-  const ShadedVertices* shaded;
-  std::span<const std::uint32_t> vertices;
+  WorkObserver* observer;  // may be null
 };
 
 // One thread's share of a draw: gathers quads from shapes, shades them in batches, and merges their
@@ -37,11 +31,7 @@ class FragmentShading {
   void flush();
 
  private:
-  struct Lane {
-    PlacedShape placed;
-    FragmentRange fragment;
-    std::optional<int> sample;  // if the shader runs for each
-  };
+  using Lane = FragmentLane;
 
   glm::dvec2 samplePx(glm::ivec2 pixel, int sample) const;
   FragmentRange fragmentAt(const Shape& shape, glm::ivec2 pixel) const;
@@ -63,6 +53,7 @@ class FragmentShading {
   int samples_;
   bool perSample_ = false;
   bool testsEarly_ = true;
+  std::unique_ptr<FragmentObserver> observer_;
   std::optional<Evaluator> evaluator_;
   std::vector<std::optional<std::size_t>> varyings_;  // for each input, the vertex shader's output
   std::vector<std::array<std::optional<std::size_t>, 4>> colorOutputs_;

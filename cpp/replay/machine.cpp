@@ -1,6 +1,5 @@
 #include "replay/machine.hpp"
 
-#include "replay/draw.hpp"
 #include "texture/transfer.hpp"
 
 namespace rp {
@@ -10,19 +9,22 @@ Machine::Machine(const cmd::List& list, const Device& device, Domain domain)
   device_.raster.api = list.api;
 }
 
-void Machine::run(const cmd::Command& command, std::span<const std::uint8_t> wantedPixels) {
+Footprint Machine::run(const cmd::Command& command, std::span<const std::uint8_t> wantedPixels,
+                       WorkObserver* observer) {
+  Footprint footprint;
   std::visit(
       [&]<class Command>(const Command& each) {
         if constexpr (std::is_same_v<Command, cmd::Draw>) {
-          draw(each, wantedPixels);
+          footprint = draw(each, wantedPixels, observer);
         } else if constexpr (std::is_same_v<Command, cmd::Dispatch>) {
-          runDispatch(each, memory_, device_);
+          footprint = runDispatch(each, memory_, device_, observer);
         } else if constexpr (requires { transfer(each, memory_, device_); }) {
           transfer(each, memory_, device_);
           if constexpr (requires { noteWritten(each); }) noteWritten(each);
         }
       },
       command);
+  return footprint;
 }
 
 void Machine::runAll() {
@@ -36,7 +38,8 @@ std::span<std::uint32_t> Machine::lastDrawsOf(const cmd::Surface& surface) {
   return std::span(lastDraws_[surface.image]).subspan(pixels * surface.layer, pixels);
 }
 
-void Machine::draw(const cmd::Draw& draw, std::span<const std::uint8_t> wantedPixels) {
+Footprint Machine::draw(const cmd::Draw& draw, std::span<const std::uint8_t> wantedPixels,
+                        WorkObserver* observer) {
   std::vector<std::pair<std::span<std::uint32_t>, int>> written;  // with the length of a row
   const auto watch = [&](const cmd::Surface& surface) {
     if (memory_.domain() == Domain::Nominal)
@@ -46,10 +49,13 @@ void Machine::draw(const cmd::Draw& draw, std::span<const std::uint8_t> wantedPi
     if (target.writeMask != 0) watch(target.surface);
   }
   if (draw.depth && draw.depth->write) watch(draw.depth->surface);
-  triangleCount_ += runDraw(draw, memory_, device_, wantedPixels, [&](glm::ivec2 pixel) {
+  const auto noteWritten = [&](glm::ivec2 pixel) {
     for (const auto& [draws, columns] : written) draws[pixel.y * columns + pixel.x] = drawCount_;
-  });
+  };
+  const Footprint footprint = runDraw(draw, memory_, device_, wantedPixels, noteWritten, observer);
+  triangleCount_ += footprint.triangles;
   ++drawCount_;
+  return footprint;
 }
 
 void Machine::noteWritten(const cmd::Clear& clear) {

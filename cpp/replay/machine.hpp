@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "gpu/device.hpp"
+#include "replay/draw.hpp"
 #include "texture/memory.hpp"
 
 namespace rp {
@@ -18,8 +19,9 @@ class Machine {
   Machine(const cmd::List& list, const Device& device, Domain domain);
 
   // A draw leaves out the pixels that have a 0 in `wantedPixels`, which has its first target's
-  // rows.
-  void run(const cmd::Command& command, std::span<const std::uint8_t> wantedPixels = {});
+  // rows. The command need not be one of the list's own.
+  Footprint run(const cmd::Command& command, std::span<const std::uint8_t> wantedPixels = {},
+                WorkObserver* observer = nullptr);
   void runAll();
 
   Memory& memory() { return memory_; }
@@ -32,7 +34,8 @@ class Machine {
   std::uint64_t triangleCount() const { return triangleCount_; }
 
  private:
-  void draw(const cmd::Draw& draw, std::span<const std::uint8_t> wantedPixels);
+  Footprint draw(const cmd::Draw& draw, std::span<const std::uint8_t> wantedPixels,
+                 WorkObserver* observer);
   std::span<std::uint32_t> lastDrawsOf(const cmd::Surface& surface);
   void noteWritten(const cmd::Clear& clear);
   void noteWritten(const cmd::Blit& blit);

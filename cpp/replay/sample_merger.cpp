@@ -365,17 +365,17 @@ bool SampleMerger::isHidden(const FragmentRange& fragment) const {
   return targets_->hides(fragment);
 }
 
-bool SampleMerger::merge(const Fragment& fragment) const {
+SampleMask SampleMerger::merge(const Fragment& fragment) const {
   const Targets& all = *targets_;
   SampleMask passed = 0;
   for (int sample = 0; sample < all.samples; ++sample)
     if (hasSample(fragment.covered, sample) && all.test(fragment, sample)) passed |= 1 << sample;
-  if (passed == 0) return false;
+  if (passed == 0) return 0;
   for (const ColorAttachment& color : all.colors) {
     if (color.output < fragment.colors.size())
       color.merge(fragment.pixel, passed, fragment.colors[color.output], all.device);
   }
-  return true;
+  return passed;
 }
 
 bool SampleMerger::merge(const FragmentRange& fragment) const {

@@ -51,8 +51,8 @@ class SampleMerger {
   bool isHidden(const Fragment& fragment) const;
   bool isHidden(const FragmentRange& fragment) const;
 
-  // Each gives whether a sample passed the tests, or may have.
-  bool merge(const Fragment& fragment) const;
+  // The first gives the samples that passed the tests, and the second whether any may have.
+  SampleMask merge(const Fragment& fragment) const;
   bool merge(const FragmentRange& fragment) const;
 
  private:

@@ -56,12 +56,13 @@ WordRange VertexShading::inputOf(std::size_t input, VertexId id,
   return {word, word};
 }
 
-ShadedVertices VertexShading::shade(const Assembled& run) {
+ShadedVertices VertexShading::shade(const Assembled& run, WorkObserver* observer) {
   constexpr std::size_t kVerticesPerShare = 16 * kShaderLanes;
   ShadedVertices shaded{shader_->outputs.size()};
   shaded.values.resize(shaded.outputs * run.vertices.size());
   parallelRuns(run.vertices.size(), kVerticesPerShare, [&](std::size_t first, std::size_t end) {
-    Evaluator evaluator(*shader_, resources_, *device_, memory_->domain());
+    const auto watcher = observer != nullptr ? observer->watchVertices() : nullptr;
+    Evaluator evaluator(*shader_, resources_, *device_, memory_->domain(), watcher.get());
     for (; first < end; first += kShaderLanes) {
       const LaneMask lanes = firstLanes(end - first);
       for (std::size_t input = 0; input < shader_->inputs.size(); ++input) {
@@ -71,6 +72,7 @@ ShadedVertices VertexShading::shade(const Assembled& run) {
                              inputOf(input, run.vertices[first + lane], run.firstInstance));
         });
       }
+      if (watcher) watcher->beginBatch(first);
       evaluator.start({lanes});
       evaluator.resume();
       forEachLane(lanes, [&](int lane) {

@@ -3,10 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "raster/shape.hpp"
-#include "replay/assembly.hpp"
+#include "replay/observer.hpp"
 #include "replay/vertex_fetch.hpp"
-#include "shader/evaluator.hpp"
 
 namespace rp {
 
@@ -14,21 +12,11 @@ namespace rp {
 std::optional<std::size_t> findOutput(const ir::Shader& shader, ir::Builtin builtin,
                                       std::uint32_t component, std::uint32_t location = 0);
 
-// What the vertex shader gave for a run of vertices.
-struct ShadedVertices {
-  std::size_t outputs = 0;
-  std::vector<WordRange> values;
-
-  WordRange at(std::uint32_t vertex, std::optional<std::size_t> output) const {
-    return output ? values[vertex * outputs + *output] : WordRange{};
-  }
-};
-
 class VertexShading {
  public:
   VertexShading(const cmd::Draw& draw, Memory& memory, const Device& device);
 
-  ShadedVertices shade(const Assembled& run);
+  ShadedVertices shade(const Assembled& run, WorkObserver* observer);
   // Transform feedback, which goes on from where the last run left it.
   void capture(const Assembled& run, const ShadedVertices& shaded);
   std::optional<Shape> setUp(const ShapeSetup& setup, const Assembled& run,

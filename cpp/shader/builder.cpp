@@ -52,7 +52,9 @@ struct Builder::State {
   std::uint32_t time = 0;
   std::uint64_t indexedExtents = 0;
   Precision precision = Precision::High;
+  PartOf partOf = PartOf::Itself;
   bool inConstantExpression = true;
+  std::vector<bool> reached;  // by line
 
   bool folds(Op op, Signature signature, const std::array<Word, 3>& bits) const {
     if (inConstantExpression || op == Op::Select) return true;
@@ -151,6 +153,12 @@ Builder::~Builder() = default;
 
 void Builder::setLine(std::uint32_t line) {
   state_->line = line;
+  if (line >= state_->reached.size()) state_->reached.resize(line + 1);
+  state_->reached[line] = true;
+}
+
+void Builder::setPartOf(PartOf whole) {
+  state_->partOf = whole;
 }
 
 void Builder::setPrecision(Precision precision) {
@@ -201,7 +209,18 @@ Value Builder::op(Op op, Value a, Value b, Value c) {
   return state_->emitOnce({.op = op,
                            .kind = signature.result,
                            .precision = rounds ? state_->precision : Precision::High,
+                           .mode = static_cast<std::uint8_t>(state_->partOf),
                            .operands = operands});
+}
+
+Value Builder::guard(Rule rule, Value value, Value b, Value c) {
+  const std::optional<Word> second = constantOf(b);
+  const std::optional<Word> third = constantOf(c);
+  if (constantOf(value) || (second && third && keeps(rule, *second, *third))) return value;
+  return state_->emitOnce({.op = Op::Guard,
+                           .kind = kindOf(value),
+                           .mode = static_cast<std::uint8_t>(rule),
+                           .operands = {value, b, c}});
 }
 
 Value Builder::dot(std::span<const Value> a, std::span<const Value> b) {
@@ -238,7 +257,10 @@ Value Builder::input(const Port& port) {
   std::vector<Port>& inputs = state_->shader.inputs;
   const auto index = static_cast<std::uint32_t>(std::ranges::find(inputs, port) - inputs.begin());
   if (index >= limits::kMaxShaderPorts) state_->refuse("the shader has too many inputs");
-  if (index == inputs.size()) inputs.push_back(port);
+  if (index == inputs.size()) {
+    inputs.push_back(port);
+    symbols().inputLines.push_back(state_->line);
+  }
   return state_->emitOnce({.op = Op::Input, .kind = port.kind, .immediate = index}, {},
                           State::kEverywhere);
 }
@@ -256,6 +278,7 @@ void Builder::addOutput(const Port& port, Variable variable) {
   if (state_->shader.outputs.size() >= limits::kMaxShaderPorts)
     state_->refuse("the shader has too many outputs");
   state_->shader.outputs.push_back({port, variable});
+  symbols().outputLines.push_back(state_->line);
 }
 
 void Builder::discard() {
@@ -439,8 +462,15 @@ void Builder::end() {
   state_->emit({.op = Op::End, .immediate = construct.construct});
 }
 
+Symbols& Builder::symbols() {
+  return state_->shader.symbols;
+}
+
 Shader Builder::finish() {
   if (!state_->open.empty()) state_->refuse("a block is not closed");
+  for (std::uint32_t line = 1; line < state_->reached.size(); ++line) {
+    if (state_->reached[line]) symbols().linesReached.push_back(line);
+  }
   schedule(state_->shader, state_->values.size());
   return std::move(state_->shader);
 }

@@ -24,9 +24,10 @@ class Builder {
   Builder& operator=(const Builder&) = delete;
   ~Builder();
 
-  // These three hold for the instructions that follow.
+  // These four hold for the instructions that follow.
   void setLine(std::uint32_t line);
   void setPrecision(Precision precision);
+  void setPartOf(PartOf whole);
   // A compiler must work out the language's constant expressions, and they are all folded. Any
   // other operation on constants may be left to the device, so only an exact one is folded.
   void setInConstantExpression(bool inside);
@@ -40,6 +41,7 @@ class Builder {
 
   // Any operation up to Select.
   Value op(Op op, Value a, Value b = {}, Value c = {});
+  Value guard(Rule rule, Value value, Value b, Value c);
   // One to four products, which a device may sum in any order.
   Value dot(std::span<const Value> a, std::span<const Value> b);
   Value derivative(Op axis, Value value, DerivativeControl control = DerivativeControl::Default);
@@ -83,6 +85,7 @@ class Builder {
   void exit(Label label);
   void end();
 
+  Symbols& symbols();
   Shader finish();
 
  private:

@@ -12,10 +12,11 @@ constexpr int kMostDoubtfulRounds = 1024;
 }  // namespace
 
 Evaluator::Evaluator(const ir::Shader& shader, Resources& resources, const Device& device,
-                     Domain domain)
+                     Domain domain, ShaderObserver* observer)
     : shader_(&shader),
       resources_(&resources),
       device_(&device),
+      observer_(observer),
       ranged_(domain == Domain::Ranged ? 1 : 0),
       storage_((shader.registerCount + shader.variables.size()) << ranged_) {
   for (std::uint32_t variable = 0; variable < shader.variables.size(); ++variable) {
@@ -26,6 +27,7 @@ Evaluator::Evaluator(const ir::Shader& shader, Resources& resources, const Devic
   active_ = 1;
   for (const ir::Instruction& instruction : shader.perDraw) {
     execute(instruction);
+    if (observer_ != nullptr) observer_->executed(*this, instruction);
     const WordRange value = get(instruction.result, 0);
     high(instruction.result.id).fill(value.high);
     low(instruction.result.id).fill(value.low);
@@ -49,6 +51,7 @@ void Evaluator::start(const Batch& batch) {
     low(placeOf(variable)).fill(shader_->variables[variable].initial);
     if (ranged_ != 0) high(placeOf(variable)) = low(placeOf(variable));
   }
+  if (observer_ != nullptr) observer_->started(*this);
 }
 
 bool Evaluator::resume() {
@@ -58,13 +61,19 @@ bool Evaluator::resume() {
     ++steps_;
     switch (instruction.op) {
       case ir::Op::Barrier: ++batch_.first.phase; return false;
-      case ir::Op::If: beginIf(instruction); break;
+      case ir::Op::If:
+        if (observer_ != nullptr) observer_->executed(*this, instruction);
+        beginIf(instruction);
+        break;
       case ir::Op::Else: beginElse(); break;
       case ir::Op::Block:
       case ir::Op::Loop: enter(instruction); break;
       case ir::Op::Exit: arrive(frames_[instruction.extent]); break;
       case ir::Op::End: end(); break;
-      default: execute(instruction); continue;
+      default:
+        execute(instruction);
+        if (observer_ != nullptr) observer_->executed(*this, instruction);
+        continue;
     }
     // With no lane left, skip to where some may join again.
     if (active_ == 0) {
@@ -73,6 +82,7 @@ bool Evaluator::resume() {
       at_ = frame.op == ir::Op::If ? frame.construct->elseAt : frame.construct->endAt;
     }
   }
+  if (observer_ != nullptr) observer_->finished(*this);
   return true;
 }
 

@@ -27,12 +27,32 @@ void forEachLane(LaneMask mask, Each each) {
   for (; mask != 0; mask &= mask - 1) each(std::countr_zero(mask));
 }
 
+using ShaderLanes = std::array<Word, kShaderLanes>;
+class Evaluator;
+
+// Watches a nominal run of a shader, and may change its values as it goes.
+class ShaderObserver {
+ public:
+  ShaderObserver() = default;
+  ShaderObserver(const ShaderObserver&) = delete;
+  ShaderObserver& operator=(const ShaderObserver&) = delete;
+  virtual ~ShaderObserver() = default;
+
+  // The inputs are set, and the variables have their first values.
+  virtual void started(Evaluator&) {}
+  // An instruction that runs once for the draw comes before any start, with lane 0 alone. For an
+  // If, it comes before the branch is taken.
+  virtual void executed(Evaluator&, const ir::Instruction&) {}
+  virtual void finished(Evaluator&) {}
+};
+
 // Runs a shader. In the ranged domain a lane whose condition holds both answers takes both
 // branches, and its variables are joined where the paths meet. In the nominal domain every range
 // is a point, and only its `low` is kept.
 class Evaluator {
  public:
-  Evaluator(const ir::Shader& shader, Resources& resources, const Device& device, Domain domain);
+  Evaluator(const ir::Shader& shader, Resources& resources, const Device& device, Domain domain,
+            ShaderObserver* observer = nullptr);
 
   // `input` and `output` index the shader's lists of them.
   void setInput(std::size_t input, int lane, WordRange value) {
@@ -50,8 +70,21 @@ class Evaluator {
   // Gives false when it has stopped at a barrier. Throws NotModelled after too many steps.
   bool resume();
 
+  // For an observer. Registers come first among the places, then variables.
+  const ir::Shader& shader() const { return *shader_; }
+  const Resources& resources() const { return *resources_; }
+  const Batch& batch() const { return batch_; }
+  LaneMask active() const { return active_; }
+  std::uint32_t placeOf(std::uint32_t variable) const { return shader_->registerCount + variable; }
+  ShaderLanes& values(std::uint32_t place) { return low(place); }
+  // Each lane that runs, with the rest of its quad if the shader takes derivatives.
+  LaneMask neededLanes() const;
+  // The operands of a lookup, and what the last texture instruction gave.
+  Lookup nominalLookup(const ir::TextureAccess& access, int lane) const;
+  TexelRange& lastTexel(int lane) { return texels_[lane]; }
+
  private:
-  using Lanes = std::array<Word, kShaderLanes>;
+  using Lanes = ShaderLanes;
 
   // The variables of a construct, as some lanes had them.
   struct Snapshot {
@@ -70,8 +103,6 @@ class Evaluator {
     std::array<std::uint16_t, kShaderLanes> doubtfulRounds{};
   };
 
-  // Registers come first, then variables.
-  std::uint32_t placeOf(std::uint32_t variable) const { return shader_->registerCount + variable; }
   Lanes& low(std::uint32_t place) { return storage_[place << ranged_]; }
   Lanes& high(std::uint32_t place) { return storage_[(place << ranged_) + ranged_]; }
   WordRange get(std::uint32_t place, int lane) const {
@@ -106,7 +137,6 @@ class Evaluator {
   void accessVariable(const ir::Instruction& instruction);
   void accessIndexed(const ir::Instruction& instruction, int lane);
   double unitOf(const ir::Instruction& instruction) const;
-  LaneMask neededLanes() const;
 
   // evaluator_memory.cpp: buffers and textures.
   void accessBuffer(const ir::Instruction& instruction);
@@ -121,6 +151,7 @@ class Evaluator {
   const ir::Shader* shader_;
   Resources* resources_;
   const Device* device_;
+  ShaderObserver* observer_;
   unsigned ranged_;  // 1 or 0
   std::vector<Lanes> storage_;
   std::array<TexelRange, kShaderLanes> texels_{};  // of the last texture instruction

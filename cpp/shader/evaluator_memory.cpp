@@ -123,6 +123,10 @@ LookupOf<Real, Integer> Evaluator::lookupOf(const ir::TextureAccess& access, int
   return lookup;
 }
 
+Lookup Evaluator::nominalLookup(const ir::TextureAccess& access, int lane) const {
+  return lookupOf<float, std::int32_t>(access, lane);
+}
+
 TexelRange Evaluator::readTexture(const ir::TextureAccess& access, int lane) {
   const BoundTexture& texture = resources_->texture(access.textureSlot);
   const auto operand = [&](ir::Value value) { return get(value, lane); };

@@ -24,7 +24,6 @@ template <class Each>
 
 }  // namespace
 
-// With each lane that runs, the rest of its quad.
 LaneMask Evaluator::neededLanes() const {
   if (!shader_->needsQuads) return active_;
   const LaneMask pairs = active_ | active_ >> 1;
@@ -47,6 +46,10 @@ void Evaluator::execute(const ir::Instruction& instruction) {
       return set(result, 0,
                  ranged_ != 0 ? WordRange::point(instruction.kind, instruction.immediate)
                               : WordRange{instruction.immediate, instruction.immediate});
+    case Guard:
+      low(result) = low(instruction.operands[0].id);
+      high(result) = high(instruction.operands[0].id);
+      return;
     case Dot: return dot(instruction);
     case DerivativeX:
     case DerivativeY:

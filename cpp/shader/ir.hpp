@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "numeric/word.hpp"
+#include "shader/symbols.hpp"
 
 // The one form to which GLSL and WGSL are lowered. Everything is a 32-bit scalar, every call is
 // inlined, and control flow is nested as in WebAssembly. Builder makes it, and Evaluator runs it.
@@ -40,7 +41,7 @@ enum class Op : std::uint8_t {
   Select,  // a ? b : c
 
   // The rest have their own functions in Builder.
-  Constant, Input, Dot, DerivativeX, DerivativeY,
+  Constant, Input, Guard, Dot, DerivativeX, DerivativeY,
   Load, Store, LoadIndexed, StoreIndexed,
   LoadBuffer, StoreBuffer, BufferSize, Atomic, Barrier, Texture, TextureResult,
   If, Else, Block, Loop, Exit, End,
@@ -49,6 +50,18 @@ enum class Op : std::uint8_t {
 
 enum class Precision : std::uint8_t { High, Medium, Low };
 enum class DerivativeControl : std::uint8_t { Default, Coarse, Fine };
+
+// A Guard passes on its first operand. The language defines that value only if the other two
+// operands keep this rule.
+enum class Rule : std::uint8_t {
+  RisingEdges,    // floats, b < c
+  OrderedLimits,  // floats, b <= c
+  IndexInBounds,  // unsigned, b < c
+  NotFlagged,     // b is false
+};
+
+// What a scalar operation was spelt out from, where a message needs to know.
+enum class PartOf : std::uint8_t { Itself, Normalize, UndefinedInteger };
 
 // clang-format off
 enum class AtomicOp : std::uint8_t {
@@ -145,7 +158,8 @@ struct Instruction {
   Op op = Op::Constant;
   Kind kind = Kind::Float;  // of the result, or of what is stored
   Precision precision = Precision::High;
-  std::uint8_t mode = 0;  // a DerivativeControl, an AtomicOp, or the number of a Dot's terms
+  // A PartOf, a Rule, a DerivativeControl, an AtomicOp, or the number of a Dot's terms.
+  std::uint8_t mode = 0;
   Value result;
   std::array<Value, 3> operands{};
   // A constant's bits, a variable, a slot, a construct, or an index into one of Shader's lists.
@@ -175,6 +189,7 @@ struct Output {
 struct Shader {
   Stage stage = Stage::Vertex;
   std::shared_ptr<const std::string> source;
+  Symbols symbols;
   glm::uvec3 workgroupSize{1};
   std::uint32_t workgroupBytes = 0;
 

@@ -64,7 +64,7 @@ Value logicalNot(Builder& b, Value x) {
 }
 
 Value clamp(Builder& b, Value x, Value low, Value high) {
-  return b.op(Op::Min, b.op(Op::Max, x, low), high);
+  return b.guard(Rule::OrderedLimits, b.op(Op::Min, b.op(Op::Max, x, low), high), low, high);
 }
 
 Value step(Builder& b, Value edge, Value x) {
@@ -150,7 +150,9 @@ Value distance(Builder& b, const Values& x, const Values& y) {
 Values normalize(Builder& b, const Values& x) {
   const Value size = length(b, x);
   Values unit = x;
+  b.setPartOf(PartOf::Normalize);
   for (Value& each : unit) each = b.op(Op::Divide, each, size);
+  b.setPartOf(PartOf::Itself);
   return unit;
 }
 

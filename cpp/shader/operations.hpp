@@ -154,6 +154,15 @@ inline double exactly(Op op, double x) {
   }
 }
 
+constexpr bool keeps(Rule rule, Word b, Word c) {
+  switch (rule) {
+    case Rule::RisingEdges: return !(asFloat(b) >= asFloat(c));
+    case Rule::OrderedLimits: return !(asFloat(b) > asFloat(c));
+    case Rule::IndexInBounds: return b < c;
+    default: return b == 0;
+  }
+}
+
 inline Word atomicOperation(AtomicOp op, Word old, Word value, Word compare) {
   switch (op) {
     case AtomicOp::Load: return old;

@@ -5,6 +5,7 @@
 
 #include "base/limits.hpp"
 #include "recorded/check.hpp"
+#include "snapshot/snapshot.hpp"
 #include "wasm/convert.hpp"
 
 namespace rp::wasm {
@@ -35,6 +36,31 @@ val checkedRecording(const RecordingFile& file) {
   return result;
 }
 
+// Whoever takes a snapshot reports the page's errors too, so rejected work is no obstacle here.
+struct RecordedSnapshot : snapshot::Snapshot {
+  explicit RecordedSnapshot(const RecordingFile& file)
+      : Snapshot(
+            lower(file.frame(), webgpu::DeviceContents::Refused, webgpu::RejectedWork::LeftOut)),
+        calls(snapshot::callsDigest(file.frame())) {}
+
+  std::string calls;
+};
+
+Picture pictureFrom(const val& object) {
+  Picture picture{sizeFrom(object), vectorFrom<Rgba8, std::uint8_t>(object["rgba"])};
+  if (picture.size.width < 1 || picture.size.height < 1 ||
+      picture.pixels.size() != picture.size.pixelCount())
+    throw InputError("a picture does not hold width x height pixels");
+  return picture;
+}
+
+val differenceToJs(const snapshot::Difference& difference) {
+  val result = val::object();
+  result.set("report", lenientText(difference.report));
+  result.set("difference", toJs(difference.picture));
+  return result;
+}
+
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(recording) {
@@ -45,6 +71,32 @@ EMSCRIPTEN_BINDINGS(recording) {
       .function(
           "render", +[](const RecordingFile& file) { return toJs(renderRecording(file)); })
       .function("check", checkedRecording);
+
+  using Self = RecordedSnapshot;
+  emscripten::class_<Self>("Snapshot")
+      .constructor<const RecordingFile&>()
+      .function(
+          "callsDigest", +[](const Self& self) { return self.calls; })
+      .function(
+          "image", +[](Self& self) { return toJs(self.picture()); })
+      .function(
+          "baselineText", +[](Self& self) { return snapshot::writeBaseline(self.baseline()); })
+      .function(
+          "faults", +[](Self& self) { return lenientText(self.faults()); })
+      .function(
+          "matches",
+          +[](Self& self, const val& image, const std::string& text) {
+            return self.matches(pictureFrom(image), snapshot::readBaseline(text));
+          })
+      .function(
+          "compare",
+          +[](Self& self, const val& image, const std::string& text) {
+            return differenceToJs(self.compare(pictureFrom(image), snapshot::readBaseline(text)));
+          })
+      .function(
+          "compareWith", +[](Self& self, Self& older) {
+            return differenceToJs(self.compare(older.picture(), older.baseline()));
+          });
 }
 
 }  // namespace rp::wasm

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cstring>
 
+#include "shader/reads.hpp"
+
 namespace rp::webgl {
 namespace {
 
@@ -45,30 +47,12 @@ glsl::LinkedProgram linkSources(const Json& link, const CallLog& log,
   return glsl::link(sources);
 }
 
-// Adds the byte offset of each load from the uniforms, taking any variable index as 0.
-void addOffsetsRead(const ir::Shader& shader, std::set<std::size_t>& offsets) {
-  std::vector<Word> knownParts(shader.registerCount);
-  const auto known = [&](ir::Value value) { return value ? knownParts.at(value.id) : Word{0}; };
-  for (const auto* list : {&shader.perDraw, &shader.body}) {
-    for (const ir::Instruction& instruction : *list) {
-      const auto operand = [&](int at) { return known(instruction.operands[at]); };
-      Word part = 0;
-      if (instruction.op == ir::Op::Constant) part = instruction.immediate;
-      if (instruction.op == ir::Op::IntAdd) part = operand(0) + operand(1);
-      if (instruction.op == ir::Op::IntMultiply) part = operand(0) * operand(1);
-      if (instruction.op == ir::Op::LoadBuffer && instruction.immediate == 0)
-        offsets.insert(operand(0));
-      if (instruction.result) knownParts.at(instruction.result.id) = part;
-    }
-  }
-}
-
 }  // namespace
 
 Program::Program(const Json& link, const CallLog& log, std::vector<std::string> extensions)
     : linked_(linkSources(link, log, std::move(extensions))), values_(linked_.uniformBytes) {
-  addOffsetsRead(*linked_.vertex, offsetsRead_);
-  addOffsetsRead(*linked_.fragment, offsetsRead_);
+  offsetsRead_ = ir::offsetsRead(*linked_.vertex, 0);
+  offsetsRead_.merge(ir::offsetsRead(*linked_.fragment, 0));
   for (const auto& outputs : linked_.feedbackOutputs) {
     if (feedback_.empty() || link.at("separate").get<bool>()) feedback_.emplace_back();
     feedback_.back().insert(feedback_.back().end(), outputs.begin(), outputs.end());

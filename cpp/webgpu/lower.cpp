@@ -10,8 +10,8 @@ namespace {
 
 class Lowering {
  public:
-  Lowering(const CallLog& log, DeviceContents contents)
-      : contents_(contents), transfers_(log, objects_.resources, writer_) {}
+  Lowering(const CallLog& log, DeviceContents contents, RejectedWork rejected)
+      : contents_(contents), rejected_(rejected), transfers_(log, objects_.resources, writer_) {}
 
   void lower(const std::string& name, Field call) {
     if (name == "notModelled") throw NotModelled(call.at(1).text(""));
@@ -31,7 +31,8 @@ class Lowering {
       return;
     }
     if (name == "rejected") {
-      explainRejection(call.at(1).text(""), call.at(2));
+      if (rejected_ == RejectedWork::MustBeExplained)
+        explainRejection(call.at(1).text(""), call.at(2));
       return;
     }
     if (create(name, call)) return;
@@ -116,6 +117,7 @@ class Lowering {
   }
 
   DeviceContents contents_;
+  RejectedWork rejected_;
   ListWriter writer_;
   Objects objects_{writer_};
   Transfers transfers_;
@@ -124,8 +126,8 @@ class Lowering {
 
 }  // namespace
 
-cmd::List lower(const CallLog& log, DeviceContents contents) {
-  Lowering lowering(log, contents);
+cmd::List lower(const CallLog& log, DeviceContents contents, RejectedWork rejected) {
+  Lowering lowering(log, contents, rejected);
   log.forEachCall(
       [&](const std::string& name, const Json& call) { lowering.lower(name, Field(call)); });
   try {

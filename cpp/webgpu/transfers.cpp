@@ -88,11 +88,9 @@ void Transfers::noteCopyTo(Field texels, const std::string& name) {
   writer_.add(cmd::BeginPass{name + " to canvas"});
 }
 
-void Transfers::writeTexture(Field call) {
-  const cmd::Region to = onlyRegion(call.at(1), call.at(4));
-  if (isEmpty(to)) return;
-  const std::span<const std::byte> data = log_.bytesOf(call.at(2).json());
-  const Rows rows = rowsOf(call.at(3), to, writer_.list.images[to.image].format, data.size());
+cmd::Bytes Transfers::packedTexels(Field blob, Field layout, const cmd::Region& to) {
+  const std::span<const std::byte> data = log_.bytesOf(blob.json());
+  const Rows rows = rowsOf(layout, to, writer_.list.images[to.image].format, data.size());
   const std::uint64_t total = rows.rowBytes * to.size.y * to.size.z;
   writer_.charge(total);
   cmd::Bytes texels;
@@ -104,7 +102,17 @@ void Transfers::writeTexture(Field call) {
       texels.insert(texels.end(), bytes.begin(), bytes.end());
     }
   }
-  writer_.add(cmd::WriteImage{to, std::move(texels)});
+  return texels;
+}
+
+// A decoded image may come twice: as the device copied it, and then as every browser decodes it.
+void Transfers::writeTexture(Field call) {
+  const cmd::Region to = onlyRegion(call.at(1), call.at(4));
+  if (isEmpty(to)) return;
+  cmd::WriteImage write{to, packedTexels(call.at(2), call.at(3), to)};
+  if (call.size() > 5)
+    write.deviceTexels = std::exchange(write.texels, packedTexels(call.at(5), call.at(3), to));
+  writer_.add(std::move(write));
 }
 
 void Transfers::copyBetween(Field rows, Field texels, Field size, bool toImage) {

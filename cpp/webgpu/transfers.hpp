@@ -16,6 +16,7 @@ class Transfers {
  private:
   cmd::Bytes copyOf(Field blob);
   cmd::Region onlyRegion(Field texels, Field size);
+  cmd::Bytes packedTexels(Field blob, Field layout, const cmd::Region& to);
   void writeTexture(Field call);
   void copyBetween(Field rows, Field texels, Field size, bool toImage);
   void copyTexture(Field call);

@@ -138,6 +138,7 @@ Object elementAtRunTime(Context& c, const Object& reference, ir::Value index) {
   const ir::Value count = type.count == 0 ? elementCount(c, reference) : b.integer(type.count);
   // WGSL compilers hold an index within its array as an unsigned number, so -1 is the last.
   ir::Value offset = b.op(Op::UnsignedMin, index, b.op(Op::IntSubtract, count, b.integer(1)));
+  offset = b.guard(ir::Rule::IndexInBounds, offset, index, count);
   if (stride != 1) offset = b.op(Op::IntMultiply, offset, b.integer(stride));
   place.dynamicOffset =
       place.dynamicOffset ? b.op(Op::IntAdd, place.dynamicOffset, offset) : offset;

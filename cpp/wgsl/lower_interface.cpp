@@ -70,6 +70,10 @@ const Attributes& attributesOf(const Member& member) {
 ir::Port Lowering::portOf(const Type& type, const Attributes& attributes, bool isInput) {
   if (!type.isScalarOrVector()) refuse(describe(type) + " cannot enter or leave a shader");
   ir::Port port{.kind = kindOf(type.scalar)};
+  for (const Attribute& attribute : attributes) {
+    if (!attribute.arguments.empty()) setLine(attribute.arguments[0].line);
+    if (!isInput && attribute.name == "invariant") c_.b.symbols().positionIsInvariant = true;
+  }
   if (const std::string_view name = wordIn(attributes, "builtin"); !name.empty()) {
     port.builtin = builtinNamed(name, type, isInput);
     return port;
@@ -82,10 +86,10 @@ ir::Port Lowering::portOf(const Type& type, const Attributes& attributes, bool i
   return port;
 }
 
-Object Lowering::readInput(const Type* type, const Attributes& attributes) {
+Object Lowering::readInput(std::string_view name, const Type* type, const Attributes& attributes) {
   Object input{type};
   for (const Member& member : type->members) {
-    const Object part = readInput(member.type, attributesOf(member));
+    const Object part = readInput(member.name, member.type, attributesOf(member));
     input.parts.insert(input.parts.end(), part.parts.begin(), part.parts.end());
   }
   if (type->isStruct()) return input;
@@ -94,8 +98,10 @@ Object Lowering::readInput(const Type* type, const Attributes& attributes) {
     return converted(c_, linearIndex(Builtin::WorkgroupId, glm::uvec3(1)), type);
   if (builtin == "global_invocation_index")
     return converted(c_, linearIndex(Builtin::GlobalInvocationId, workgroupSize_), type);
-  for (ir::Port port = portOf(*type, attributes, true); port.component < type->scalarCount;
-       ++port.component)
+  ir::Port port = portOf(*type, attributes, true);
+  if (stage_ == ir::Stage::Vertex && port.builtin == Builtin::None)
+    c_.b.symbols().attributes[port.location] = name;
+  for (; port.component < type->scalarCount; ++port.component)
     input.parts.push_back(rounded(c_.b, type->scalar, c_.b.input(port)));
   return input;
 }

@@ -4,6 +4,42 @@
 #include "wgsl/lowering.hpp"
 
 namespace rp::wgsl {
+namespace {
+
+// Lists the parts of a buffer. `field` has its name, its slot and its offset.
+void addFields(ir::BufferField field, const Type& type, std::vector<ir::BufferField>& fields) {
+  using Number = ir::BufferField::Number;
+  const bool isArray = type.form == Type::Form::Array;
+  field.extent.bytes = isArray && type.count == 0 ? ir::BufferField::kToTheEnd : type.sizeBytes;
+  const auto part = [&](const std::string& suffix, std::uint32_t offsetBytes) {
+    ir::BufferField inner = field;
+    inner.name += suffix;
+    inner.extent.offset += offsetBytes;
+    return inner;
+  };
+  if ((isArray && (type.count == 0 || type.count > ir::BufferField::kMostElements)) ||
+      fields.size() > ir::BufferField::kMostFields ||
+      (!type.isStruct() && type.scalar == ScalarType::F16)) {
+    field.number = Number::Bytes;
+    fields.push_back(field);
+  } else if (isArray && !type.element->isScalar()) {
+    if (field.outermostArray.bytes == 0) field.outermostArray = field.extent;
+    for (std::uint32_t i = 0; i < type.count; ++i)
+      addFields(part("[" + std::to_string(i) + "]", i * type.strideBytes), *type.element, fields);
+  } else if (type.isStruct()) {
+    for (const Member& member : type.members)
+      addFields(part("." + std::string(member.name), member.offsetBytes), *member.type, fields);
+  } else {
+    if (!isFloat(type.scalar))
+      field.number = type.scalar == ScalarType::I32 ? Number::Signed : Number::Unsigned;
+    field.columns = type.isMatrix() || isArray ? type.count : 1;
+    field.rows = type.scalarCount / field.columns;
+    field.columnStrideBytes = type.strideBytes;
+    fields.push_back(field);
+  }
+}
+
+}  // namespace
 
 Lowering::Lowering(const SyntaxTree& tree, std::shared_ptr<const std::string> source,
                    ir::Stage stage, const std::map<std::string, double>& overrides)
@@ -24,9 +60,13 @@ EntryPoint Lowering::run(std::size_t entryIndex) {
   }
   Objects arguments;
   for (const Field& parameter : entry.fields)
-    arguments.push_back(readInput(typeOf(parameter.type), parameter.attributes));
+    arguments.push_back(readInput(parameter.name, typeOf(parameter.type), parameter.attributes));
   const Object result = inlineCall(entry, std::move(arguments));
   if (entry.result) writeOutput(result, entry.result->attributes);
+  ir::Symbols& symbols = c_.b.symbols();
+  symbols.overrides = overrides_;
+  for (const BindingPoint& point : entryPoint_.textures) symbols.textures.push_back(point.name);
+  for (const BindingPoint& point : entryPoint_.samplers) symbols.samplers.push_back(point.name);
   entryPoint_.shader = std::make_shared<const ir::Shader>(c_.b.finish());
   return std::move(entryPoint_);
 }
@@ -137,6 +177,7 @@ Object Lowering::globalVariable(const Declaration& declared) {
                           bind(declared, isSampler ? entryPoint_.samplers : entryPoint_.textures)};
   } else if (space == "uniform" || space == "storage") {
     variable.place.slot = bind(declared, entryPoint_.buffers);
+    addFields({std::string(declared.name), variable.place.slot}, *type, c_.b.symbols().fields);
     variable.place.readOnly = declared.access != "read_write";
   } else if (space == "workgroup") {
     if (stage_ != ir::Stage::Compute || type->scalarCount == 0)

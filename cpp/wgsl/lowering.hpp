@@ -80,7 +80,7 @@ class Lowering {
   void breakIf(const Scalar& condition);
 
   // lower_interface.cpp
-  Object readInput(const Type* type, const Attributes& attributes);
+  Object readInput(std::string_view name, const Type* type, const Attributes& attributes);
   void writeOutput(const Object& value, const Attributes& attributes);
   ir::Port portOf(const Type& type, const Attributes& attributes, bool isInput);
   Object linearIndex(ir::Builtin position, glm::uvec3 perWorkgroup);

@@ -5,6 +5,7 @@ import type { BrokenDiceReport, DiceReport } from '../labs/micropoly/types.ts';
 import type { ComparisonReport } from '../labs/precision/compare.ts';
 import type { ProbesReport } from '../labs/precision/types.ts';
 import type { CheckResult } from '../pipeline/capture.ts';
+import type { DiffReport } from '../report/diff.ts';
 import type { MergedReport } from '../report/merge.ts';
 import type { CalibrateReport, RenderReport, VerifyReport } from '../report/types.ts';
 
@@ -15,6 +16,7 @@ export type SavedCheckResult = Omit<CheckResult, 'images'>;
 export type Report =
   | VerifyReport
   | MergedReport
+  | DiffReport
   | CalibrateReport
   | RenderReport
   | SavedCheckResult

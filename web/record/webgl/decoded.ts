@@ -49,8 +49,8 @@ function holderOf(type: number): {
   }
 }
 
-/** Of a float that a half holds exactly. */
-function halfBits(value: number): number {
+/** Of the nearest half float. */
+export function halfBits(value: number): number {
   const magnitude = Math.abs(value);
   const exponent = Math.max(-14, Math.floor(Math.log2(magnitude)));
   const bits = (exponent + 14) * 1024 + Math.round(magnitude * 2 ** (10 - exponent));

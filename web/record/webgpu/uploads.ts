@@ -5,6 +5,7 @@ import { deviceOfQueue } from './devices.ts';
 import { beneath, watch, wrap } from './hooks.ts';
 import { copyChecker, cropped } from './images.ts';
 import { notModelled, tracked } from './made.ts';
+import { portableCopier } from './portable.ts';
 import { compute, readLayer, texelBytes } from './readback.ts';
 import { TrackedBuffer, TrackedTexture, TrackedView } from './resources.ts';
 import {
@@ -71,19 +72,28 @@ function readFilled(
   return read;
 }
 
-/** Writes down pixels that only the browser can decode as if the page had uploaded their bytes. */
+/**
+ * Writes down pixels that only the browser can decode as if the page had uploaded their bytes.
+ * `addPortable` takes those for the canonical device, where they are not the device's own.
+ */
 function uploadDecoded(
   device: GPUDevice,
   to: Shape<typeof texelsShape>,
   size: Triple,
-  decode: (format: GPUTextureFormat) => Promise<Uint8Array>,
+  decode: (
+    format: GPUTextureFormat,
+    addPortable: (texels: Uint8Array) => void,
+  ) => Promise<Uint8Array>,
 ): void {
   const format = as(TrackedTexture, to.texture)?.descriptor.format as GPUTextureFormat | undefined;
   if (!format || size.includes(0)) return;
   const bytesPerRow = size[0] * texelBytes(format);
   const bytes = new Uint8Array(bytesPerRow * size[1]);
   const work = new Work().step('writeTexture', to, bytes, { bytesPerRow }, size);
-  uploadRead(device, work.write(texelsPart(to, size), 'copy'), bytes, () => decode(format));
+  const addPortable = (texels: Uint8Array) => work.steps[0]?.push(texels);
+  uploadRead(device, work.write(texelsPart(to, size), 'copy'), bytes, () =>
+    decode(format, addPortable),
+  );
 }
 
 /** The device only decodes. The recorder applies the origin and the flip that the page asked for. */
@@ -103,14 +113,18 @@ function watchImageCopies(): void {
       const work = new Work().write(texelsPart(to, size), 'copy');
       leaveOut([work], 'an image is copied to a texture without the usage for that');
     } else {
-      uploadDecoded(device, to, size, (format) => {
+      uploadDecoded(device, to, size, (format, addPortable) => {
         const corner: Triple = [left + size[0], top + size[1], 1];
         const check = copyChecker(source, corner, { format, colorSpace, premultipliedAlpha });
+        const portableOf = portableCopier(source, corner, { format, premultipliedAlpha });
+        const placed = (pixels: Uint8Array) => cropped(pixels, { left, top, size }, Boolean(flipY));
         return readFilled(device, { size: corner, format, usage }, (texture) => {
           proceed([{ source }, { texture, colorSpace, premultipliedAlpha }, corner]);
         }).then((pixels) => {
           check(pixels);
-          return cropped(pixels, { left, top, size }, Boolean(flipY));
+          const portable = portableOf(pixels);
+          if (portable) addPortable(placed(portable));
+          return placed(pixels);
         });
       });
     }

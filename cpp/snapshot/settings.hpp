@@ -1,0 +1,16 @@
+#pragma once
+
+#include "snapshot/summary.hpp"
+
+// A command's fixed-function state as facts, and back again.
+namespace rp::snapshot {
+
+void addSettings(const cmd::Command& command, Facts& facts);
+
+// Gives false if the command has no such setting.
+bool restoreSetting(cmd::Command& command, const FactName& name, std::string_view value);
+
+// Those that have a shader.
+std::vector<const cmd::Stage*> stagesOf(const cmd::Command& command);
+
+}  // namespace rp::snapshot
