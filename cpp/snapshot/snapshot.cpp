@@ -199,7 +199,7 @@ Difference Snapshot::compare(const Picture& expected, Baseline baseline) {
   const std::size_t pixels = countDiffering(expected, actual);
   const bool same = matches(expected, baseline);
   Json changes = Json::array();
-  Json notes = Json::array();
+  Json notes = list_.warnings;
   std::string sentence = "The two pictures are the same.";
   if (expected.size != actual.size) {
     const std::string before = sizeText(expected.size);

@@ -31,8 +31,9 @@ class Lowering {
       return;
     }
     if (name == "rejected") {
-      if (rejected_ == RejectedWork::MustBeExplained)
-        explainRejection(call.at(1).text(""), call.at(2));
+      if (rejected_ == RejectedWork::LeftOut)
+        return warn("The device rejected some of the page's work, which is left out.");
+      explainRejection(call.at(1).text(""), call.at(2));
       return;
     }
     if (create(name, call)) return;
