@@ -12,11 +12,13 @@ import {
   RATE_MODES,
   SWITCHES,
 } from '../labs/micropoly/types.ts';
+import { MAX_CLOCK_MS, MAX_SEED } from '../lib/options.ts';
 import type { Shard } from '../report/types.ts';
 import { BUILT_IN_SCENES } from '../scene/built-in.ts';
 import { calibrateCommand } from './calibrate.ts';
 import { checkCommand } from './check.ts';
 import { diceCommand } from './dice.ts';
+import { diffCommand } from './diff.ts';
 import { experimentsCommand } from './experiments.ts';
 import { mergeCommand } from './merge.ts';
 import { complain, EXIT_STATUS, print, textTable } from './output.ts';
@@ -206,6 +208,12 @@ function program(glossary: Glossary, finish: (outcome: keyof typeof EXIT_STATUS)
     .option('--canvas <SELECTOR>', 'which canvas (default: the first with WebGL or WebGPU)')
     .option('--wait-for <EXPRESSION>', 'take the next frame after this JavaScript is true')
     .option('--native', "show the page the device's own capabilities, and not the fixed set")
+    .option('--seed <N>', "seed the page's Math.random", wholeNumber(0, MAX_SEED))
+    .option(
+      '--clock <MS>',
+      "stop the page's clocks at this many milliseconds after it was opened",
+      numberFrom(0, MAX_CLOCK_MS),
+    )
     .option(
       '--timeout <SECONDS>',
       'limit for each step (default: 60, or 15 for an idle page to draw)',
@@ -221,6 +229,15 @@ function program(glossary: Glossary, finish: (outcome: keyof typeof EXIT_STATUS)
     .option('--out <DIR>', 'write report.json, report.html and junit.xml')
     .option('--json', JSON_HELP)
     .action(async (files, options) => finish(await checkCommand(files, options)));
+
+  root
+    .command('diff')
+    .description("compare two recordings' canonical images, and say what changed; needs no browser")
+    .argument('<OLD>', 'a .rprec file')
+    .argument('<NEW>', 'another')
+    .option('--out <DIR>', 'write report.json, report.html and the three images')
+    .option('--json', JSON_HELP)
+    .action(async (older, newer, options) => finish(await diffCommand(older, newer, options)));
 
   root
     .command('merge')

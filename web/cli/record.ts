@@ -34,6 +34,9 @@ export interface RecordOptions {
   canvas?: string;
   waitFor?: string;
   native?: boolean;
+  seed?: number;
+  /** In milliseconds. */
+  clock?: number;
   /** In seconds, for each step. */
   timeout?: number;
 }
@@ -116,7 +119,7 @@ function watchProblems(page: Page): Set<string> {
 async function recordOn(
   stack: StackName,
   url: string,
-  { size, native, waitFor, canvas, timeout }: RecordOptions,
+  { size, native, seed, clock, waitFor, canvas, timeout }: RecordOptions,
 ): Promise<TakenRecording> {
   const timeoutMs = timeout && timeout * 1000;
   const browser = await launchStack(stack, { showsWebGpu: STACKS[stack].apis.includes('webgpu') });
@@ -124,7 +127,7 @@ async function recordOn(
   try {
     const page = await browser.newPage({ viewport: size });
     problems = watchProblems(page);
-    await startRecording(page, { native });
+    await startRecording(page, { native, seed, clock });
     await load(page, url, timeoutMs ?? DEFAULT_TIMEOUT_MS);
     if (waitFor !== undefined) await waitUntil(page, waitFor, timeoutMs);
     return await takeRecording(page, { canvas, timeout: timeoutMs });

@@ -1,10 +1,11 @@
 // Opens .rprec files, for `render` and `check`.
 
 import { closeSync, openSync, readSync } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
 import { type RecordingFile, withCore } from '../core/core.ts';
 import { InputError, inPlace, isInputError, messageOf } from '../core/errors.ts';
 import type { Picture } from '../core/types.ts';
+import { isGzip, openRecording } from '../lib/recording-file.ts';
+import { useThreads } from '../lib/threads.ts';
 import { png, pngsOf } from '../report/files.ts';
 import {
   type JudgedRecording,
@@ -13,13 +14,9 @@ import {
   type Run,
 } from '../report/types.ts';
 import type { RunPngs } from '../report/verify-html.ts';
-import { count } from '../report/words.ts';
 import { extensionOf } from '../scene/files.ts';
 import { readInput } from './input.ts';
 import { OutFolder, print, progress } from './output.ts';
-import { useThreads } from './threads.ts';
-
-const isGzip = (bytes: Uint8Array): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
 
 /** By its name, or else by its first bytes: no scene or capture is a gzip file. */
 export function isRecording(file: string): boolean {
@@ -37,27 +34,11 @@ export function isRecording(file: string): boolean {
   return isGzip(head);
 }
 
-function unpack(bytes: Uint8Array, maxBytes: number): Uint8Array {
-  if (bytes.length === 0) throw new InputError('the file is empty');
-  if (!isGzip(bytes)) throw new InputError('not a rasterproof recording');
-  try {
-    return gunzipSync(bytes, { maxOutputLength: maxBytes, chunkSize: 1 << 20 });
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === 'ERR_BUFFER_TOO_LARGE')
-      throw new InputError(`the recording unpacks to more than ${count(maxBytes)} bytes`);
-    if (code === 'Z_BUF_ERROR') throw new InputError('the recording is truncated');
-    throw new InputError(`the recording is corrupt: ${messageOf(error)}`);
-  }
-}
-
 function withRecording<T>(file: string, work: (recording: RecordingFile) => T): Promise<T> {
   useThreads();
   progress(`Replaying ${file}`);
   return inPlace(file, () =>
-    withCore((core, own) =>
-      work(own(new core.RecordingFile(unpack(readInput(file), core.maxRecordingBytes())))),
-    ),
+    withCore((core, own) => work(own(openRecording(core, readInput(file))))),
   );
 }
 

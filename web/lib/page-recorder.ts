@@ -15,7 +15,7 @@ export interface RecordablePage {
   isClosed(): boolean;
 }
 
-interface PageDocument {
+export interface PageDocument {
   evaluate(expression: string): Promise<unknown>;
 }
 
@@ -53,7 +53,7 @@ export function causeOf(error: unknown): string {
 
 type Driver = Recorder['driver'];
 
-function ask<Name extends keyof Driver>(
+export function ask<Name extends keyof Driver>(
   document: PageDocument,
   name: Name,
   ...args: Parameters<Driver[Name]>
@@ -110,9 +110,10 @@ async function documentWithFrame(
 
 export type TakenRecording = Pick<HeldRecording, 'api' | 'adapter'> & { bytes: Buffer };
 
-async function take(document: PageDocument, wanted: FrameOptions): Promise<TakenRecording> {
-  const held = await ask(document, 'hold', wanted);
-  if (!held) throw errorOf(undefined);
+export async function fetchHeld(
+  document: PageDocument,
+  held: HeldRecording,
+): Promise<TakenRecording> {
   const { id, byteLength, api, adapter } = held;
   const bytes = Buffer.alloc(byteLength);
   for (let from = 0; from < byteLength; from += PART_BYTES) {
@@ -122,6 +123,12 @@ async function take(document: PageDocument, wanted: FrameOptions): Promise<Taken
   }
   await ask(document, 'release', id);
   return { api, adapter, bytes };
+}
+
+async function take(document: PageDocument, wanted: FrameOptions): Promise<TakenRecording> {
+  const held = await ask(document, 'hold', wanted);
+  if (!held) throw errorOf(undefined);
+  return fetchHeld(document, held);
 }
 
 export async function takeRecording(

@@ -3,23 +3,20 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { pageOptionsOf, type RecordingOptions } from './options.ts';
 import { type RecordablePage, type RecordFrameOptions, takeRecording } from './page-recorder.ts';
 
-export type { RecordablePage, RecordFrameOptions };
-
-export interface RecordingOptions {
-  /** Shows the page the device's own capabilities, in place of the fixed set. */
-  native?: boolean;
-}
+export type { RecordablePage, RecordFrameOptions, RecordingOptions };
 
 /** Takes a Playwright page or context, before it navigates. */
 export async function startRecording(
   target: { addInitScript(script: { content: string }): Promise<unknown> },
-  { native = false }: RecordingOptions = {},
+  options: RecordingOptions = {},
 ): Promise<void> {
   const file = join(dirname(fileURLToPath(import.meta.url)), '../recorder.js');
-  const options = `globalThis.rasterproofOptions = ${JSON.stringify({ native })};`;
-  await target.addInitScript({ content: `${options}\n${readFileSync(file, 'utf8')}` });
+  const given = JSON.stringify(pageOptionsOf('startRecording', options));
+  const setting = `globalThis.rasterproofOptions = ${given};`;
+  await target.addInitScript({ content: `${setting}\n${readFileSync(file, 'utf8')}` });
 }
 
 /** The next whole frame as a .rprec file, or the last one if the page has stopped drawing. */

@@ -3,6 +3,13 @@
 import type { AdapterReport } from '../gpu/backend.ts';
 import type { CallLog } from './context.ts';
 
+/** What a driver sets as the global `rasterproofOptions`, before the recorder's script. */
+export interface PageOptions {
+  native?: boolean;
+  seed?: number;
+  clock?: number;
+}
+
 export interface FrameOptions {
   /**
    * A CSS selector of the canvas, or of an element around it. The default is the first canvas in
@@ -18,6 +25,29 @@ export const OBSTACLES = ['no-canvas', 'no-context', 'no-frame', 'lost', 'bad-se
 export interface Obstacle {
   kind: (typeof OBSTACLES)[number];
   message: string;
+}
+
+/** Something that the browser refused the page. */
+export interface Problem {
+  name: 'shader-error' | 'api-error';
+  message: string;
+}
+
+/** The visible canvases with a context, each by a number that lasts as long as its context. */
+export interface Survey {
+  contexts: number[];
+  /** Why there is none. */
+  absence?: string;
+}
+
+/** What a canvas shows at present. */
+export interface Showing {
+  frames: number;
+  /** Why it shows none of them. */
+  absence?: string;
+  recording?: HeldRecording;
+  /** Why the frame that it shows could not be recorded. */
+  failure?: string;
 }
 
 /** A recording that waits in the page for a driver to read it. */
@@ -37,6 +67,14 @@ export interface Recorder {
   driver: {
     obstacle(options: FrameOptions): Obstacle | null;
     hold(options: FrameOptions): Promise<HeldRecording>;
+    /** Looks in and under an element, or else in the whole document. */
+    survey(within?: Element): Survey;
+    /** Gives the page a few animation frames, and holds a recording of what the canvas then shows. */
+    holdShown(context: number): Promise<Showing>;
+    /** False if a second goes by, and the canvas still shows the last of that many frames. */
+    changes(context: number, frames: number): Promise<boolean>;
+    /** Without a context, those of the document's WebGPU devices, which need no canvas. */
+    problems(context?: number): Promise<Problem[]>;
     read(id: number, from: number, to: number): Promise<string>;
     release(id: number): void;
   };

@@ -1,6 +1,6 @@
 // Knows the page's contexts, and finds the one that is to be recorded.
 
-import type { FrameOptions, Obstacle } from './api.ts';
+import type { FrameOptions, Obstacle, Survey } from './api.ts';
 import type { AnyCanvas, RecordedContext } from './context.ts';
 
 /** The element itself, or the outermost host of the shadow trees around it. */
@@ -21,6 +21,19 @@ function isInside(element: Element, selector: string): boolean {
   return root instanceof ShadowRoot && isInside(root.host, selector);
 }
 
+/** It follows slots and shadow roots, as the page is shown. */
+function isWithin(node: Node | null, ancestor: Element): boolean {
+  if (!node || node === ancestor) return node !== null;
+  if (node instanceof ShadowRoot) return isWithin(node.host, ancestor);
+  const slot = node instanceof Element ? node.assignedSlot : null;
+  return isWithin(slot ?? node.parentNode, ancestor);
+}
+
+function isVisible(element: Element): boolean {
+  const { width, height } = element.getBoundingClientRect();
+  return width > 0 && height > 0 && element.checkVisibility({ visibilityProperty: true });
+}
+
 export function obstacleOf(context: RecordedContext): Obstacle | null {
   const lost = context.lost();
   if (lost !== undefined) {
@@ -38,6 +51,8 @@ export function obstacleOf(context: RecordedContext): Obstacle | null {
 export class Canvases {
   private readonly contexts = new WeakMap<AnyCanvas, RecordedContext>();
   private readonly offscreens = new WeakMap<HTMLCanvasElement, OffscreenCanvas>();
+  private readonly numbers = new WeakMap<RecordedContext, number>();
+  private readonly numbered: WeakRef<RecordedContext>[] = [];
   private elements: WeakRef<HTMLCanvasElement>[] = [];
 
   add(context: RecordedContext): void {
@@ -75,6 +90,30 @@ export class Canvases {
       return { kind: 'no-canvas', message: `the page has ${which}` };
     const hint = matches.length > 0 ? '; one that a worker draws on cannot be recorded' : '';
     return { kind: 'no-context', message: `${which} has a WebGL or WebGPU context${hint}` };
+  }
+
+  survey(within?: Element): Survey {
+    const elements = this.elements
+      .flatMap((element) => element.deref() ?? [])
+      .filter((element) => isWithin(element, within ?? document.documentElement));
+    const recorded = elements.filter((element) => this.contextOf(element));
+    const contexts = recorded.filter(isVisible).flatMap((element) => this.contextOf(element) ?? []);
+    if (contexts.length > 0) return { contexts: contexts.map((each) => this.numberOf(each)) };
+    if (recorded.length > 0) return { contexts: [], absence: 'the canvas is not visible' };
+    if (elements.length === 0) return { contexts: [] };
+    return { contexts: [], absence: 'a canvas that a worker draws on cannot be recorded' };
+  }
+
+  withNumber(number: number): RecordedContext {
+    const context = this.numbered[number]?.deref();
+    if (!context) throw new Error('the canvas is gone');
+    return context;
+  }
+
+  private numberOf(context: RecordedContext): number {
+    const number = this.numbers.get(context) ?? this.numbered.push(new WeakRef(context)) - 1;
+    this.numbers.set(context, number);
+    return number;
   }
 
   private remember(element: HTMLCanvasElement): void {

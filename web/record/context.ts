@@ -27,6 +27,10 @@ export interface RecordedContext {
   lost(): string | undefined;
   /** How many frames have drawn to the canvas and ended. */
   frames(): number;
+  /** Why the canvas no longer shows its last frame, if it does not. */
+  cleared(): string | undefined;
+  /** Since the context, or its device, was made. */
+  problems(): Promise<import('./api.ts').Problem[]>;
   /** The real adapter, whatever the page was told. */
   adapter(): Promise<import('../gpu/backend.ts').AdapterReport>;
   /**

@@ -3,6 +3,7 @@
 import { withoutAnimation } from './animation.ts';
 import { obstacleOf } from './canvases.ts';
 import type { CallLog, RecordedContext } from './context.ts';
+import { afterDelay, beforePaint, now } from './timers.ts';
 
 // A page that has let this much time and this many chances to draw go by has stopped. On a busy
 // machine the time alone could pass between two frames.
@@ -10,17 +11,19 @@ const QUIET_MS = 1000;
 const QUIET_TURNS = 10;
 // A hidden document gets no animation frames.
 const LONGEST_TURN_MS = 100;
-
-// Taken before the page runs, as tests often replace these with a clock of their own.
-const { requestAnimationFrame, setTimeout } = globalThis;
-const now = performance.now.bind(performance);
+const LONGEST_PAINT_MS = 1000;
 
 /** Ends in a task of its own, after the callbacks of the next animation frame. */
-function nextTurn(): Promise<void> {
+function nextTurn(longestMs = LONGEST_TURN_MS): Promise<void> {
   return new Promise((resolve) => {
-    requestAnimationFrame(() => setTimeout(resolve));
-    setTimeout(resolve, LONGEST_TURN_MS);
+    beforePaint(() => afterDelay(resolve));
+    afterDelay(resolve, longestMs);
   });
+}
+
+/** As a turn, but a busy page is waited for: it may have asked for that frame to draw a change. */
+export function nextPaint(): Promise<void> {
+  return nextTurn(document.hidden ? LONGEST_TURN_MS : LONGEST_PAINT_MS);
 }
 
 /** Returns when the context has ended more than `frames` frames, is lost, or has gone quiet. */
@@ -38,13 +41,18 @@ export function lastFrame(context: RecordedContext): Promise<CallLog> {
   return context.lastFrame();
 }
 
-export async function nextFrame(context: RecordedContext): Promise<CallLog> {
-  // A frame that was begun before this call may show an older state, so it is left to end.
-  await new Promise((resolve) => setTimeout(resolve));
-  await waitForFrames(context, context.frames());
+/** The last frame, while the page's animation is held back. */
+export async function heldFrame(context: RecordedContext): Promise<CallLog> {
   const log = await withoutAnimation(() => lastFrame(context));
   // What is read from a lost context is zeros, and not what the device drew.
   const obstacle = obstacleOf(context);
   if (obstacle) throw new Error(obstacle.message);
   return log;
+}
+
+export async function nextFrame(context: RecordedContext): Promise<CallLog> {
+  // A frame that was begun before this call may show an older state, so it is left to end.
+  await new Promise((resolve) => afterDelay(resolve));
+  await waitForFrames(context, context.frames());
+  return heldFrame(context);
 }

@@ -1,13 +1,15 @@
 // Joins the recorders of both APIs into the one that a page or a driver talks to.
 
+import { messageOf } from '../core/errors.ts';
 import { watchAnimation, withoutAnimation } from './animation.ts';
-import type { FrameOptions, Recorder } from './api.ts';
+import type { FrameOptions, HeldRecording, Recorder, Showing } from './api.ts';
 import { Canvases, obstacleOf } from './canvases.ts';
 import type { CallLog, RecordedContext } from './context.ts';
 import { encodeRecording, type Recording } from './file.ts';
-import { lastFrame, nextFrame, waitForFrames } from './next-frame.ts';
+import { heldFrame, lastFrame, nextFrame, nextPaint, waitForFrames } from './next-frame.ts';
 import { drawProbes } from './probes/index.ts';
 import { recordWebGl } from './webgl/index.ts';
+import { problemsOfDevices } from './webgpu/devices.ts';
 import { recordWebGpu } from './webgpu/index.ts';
 
 const DOWNLOAD_LIFETIME_MS = 60_000;
@@ -51,7 +53,10 @@ class Session {
   async record(options: FrameOptions): Promise<Recording> {
     const context = this.canvases.find(options);
     if ('kind' in context) throw new Error(context.message);
-    const frame = await nextFrame(context);
+    return this.complete(context, await nextFrame(context));
+  }
+
+  async complete(context: RecordedContext, frame: CallLog): Promise<Recording> {
     return {
       adapter: await context.adapter(),
       frame,
@@ -76,21 +81,50 @@ class Session {
   }
 }
 
+const absenceIn = (context: RecordedContext): string | undefined =>
+  obstacleOf(context)?.message ?? context.cleared();
+
 function driverOf(session: Session): Recorder['driver'] {
   const held = new Map<number, Blob>();
   let lastId = 0;
+  const hold = async (recording: Recording): Promise<HeldRecording> => {
+    const file = new Blob([await encodeRecording(recording)]);
+    held.set(++lastId, file);
+    const { adapter, frame } = recording;
+    return { id: lastId, byteLength: file.size, api: frame.api, adapter };
+  };
+  const holdShown = async (context: RecordedContext): Promise<Showing> => {
+    // A frame that the page has begun ends with this paint.
+    await nextPaint();
+    const [frames, absence] = [context.frames(), absenceIn(context)];
+    if (absence !== undefined) return { frames, absence };
+    try {
+      const recording = await session.complete(context, await heldFrame(context));
+      return { frames, recording: await hold(recording) };
+    } catch (error) {
+      return { frames, failure: messageOf(error) };
+    }
+  };
   return {
     obstacle(options) {
       const found = session.canvases.find(options);
       return 'kind' in found ? found : obstacleOf(found);
     },
-    async hold(options) {
-      const recording = await session.record(options);
-      const file = new Blob([await encodeRecording(recording)]);
-      held.set(++lastId, file);
-      const { adapter, frame } = recording;
-      return { id: lastId, byteLength: file.size, api: frame.api, adapter };
+    hold: async (options) => hold(await session.record(options)),
+    survey: (within) => session.canvases.survey(within),
+    async holdShown(number) {
+      const context = session.canvases.withNumber(number);
+      await nextPaint();
+      await nextPaint();
+      return withoutAnimation(() => holdShown(context));
     },
+    async changes(number, frames) {
+      const context = session.canvases.withNumber(number);
+      await waitForFrames(context, frames);
+      return context.frames() !== frames || absenceIn(context) !== undefined;
+    },
+    problems: (number) =>
+      number === undefined ? problemsOfDevices() : session.canvases.withNumber(number).problems(),
     async read(id, from, to) {
       const file = held.get(id);
       if (!file) throw new Error('the page was left before its recording had been read');

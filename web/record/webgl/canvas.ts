@@ -3,6 +3,7 @@
 // that clear is made only when the page next uses the canvas.
 
 import type { AnyCanvas } from '../context.ts';
+import { beforePaint } from '../timers.ts';
 import { type Device, GL } from './gl.ts';
 import type { Triple } from './log.ts';
 import { FramebufferState, ImageState, imageOf, TextureState } from './objects.ts';
@@ -15,8 +16,7 @@ export interface Shown {
   pixels: Uint8Array;
 }
 
-// A page may replace these, to run on a clock of its own.
-const requestFrame = globalThis.requestAnimationFrame?.bind(globalThis);
+// A page may replace it.
 const Channel = globalThis.MessageChannel;
 
 /** The offscreen canvases that an element of the page shows. */
@@ -41,6 +41,8 @@ export class CanvasTracker {
   readonly element: AnyCanvas;
   /** Those that drew to the canvas, and have ended. */
   frames = 0;
+  /** A draw call was aimed at the canvas, though its frame may not have ended. */
+  hasDraw = false;
 
   private tasks = 1;
   private taskOpen = false;
@@ -100,12 +102,12 @@ export class CanvasTracker {
         port.close();
         return;
       }
-      requestFrame(onFrame);
+      beforePaint(onFrame);
       tracker.endTask();
       tracker.rendering = true;
       tracker.channel.port2.postMessage(0);
     };
-    requestFrame?.(onFrame);
+    beforePaint?.(onFrame);
   }
 
   /** The number of the present task, among those that did any work. */
@@ -142,14 +144,18 @@ export class CanvasTracker {
   }
 
   shown(): Shown {
+    const reason = this.cleared();
+    if (reason) throw new Error(reason);
+    return (!this.drewSinceReset && this.saved) || this.current();
+  }
+
+  /** Why the canvas shows no frame, if it shows none. */
+  cleared(): string | undefined {
     this.noticeResize();
-    if (this.drewSinceReset) return this.current();
-    if (this.saved) return this.saved;
-    throw new Error(
-      this.frames || this.drewInTask
-        ? 'the canvas was resized after its last frame, and is blank'
-        : 'the page has not drawn to the canvas',
-    );
+    if (this.drewSinceReset || this.saved) return undefined;
+    return this.frames || this.drewInTask
+      ? 'the canvas was resized after its last frame, and is blank'
+      : 'the page has not drawn to the canvas';
   }
 
   private image(): ImageState {
@@ -175,8 +181,10 @@ export class CanvasTracker {
     this.sizeWasSet = false;
     const { drawingBufferWidth, drawingBufferHeight } = this.device.context;
     const [width, height] = this.image().size;
-    if (width !== drawingBufferWidth || height !== drawingBufferHeight) this.reset();
-    else if (wasSet && this.drewSinceReset && this.isBlank()) this.reset();
+    if (width !== drawingBufferWidth || height !== drawingBufferHeight) {
+      this.saved = undefined;
+      this.reset();
+    } else if (wasSet && this.drewSinceReset && this.isBlank()) this.reset();
   }
 
   /** Browsers differ on whether setting the size that a canvas already has clears it. */

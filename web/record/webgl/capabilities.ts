@@ -179,13 +179,8 @@ export const CAPABILITY_HANDLERS: Handlers = {
     if (attributes) attributes.preserveDrawingBuffer = canvas.preserves;
   },
 
-  getError({ errors }, call) {
-    const [kept] = errors;
-    if (kept === undefined) return;
-    // The context has one flag for each error, so the same one may not be reported twice.
-    for (let real = call.run(), left = 16; real && left; real = call.run(), left--)
-      errors.add(int(real));
-    errors.delete(kept);
-    call.result = kept;
+  getError({ errors, canvas }, call) {
+    call.ran = true;
+    call.result = errors.take(canvas.frames === 0 && !canvas.hasDraw);
   },
 };

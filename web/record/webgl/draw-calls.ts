@@ -189,6 +189,7 @@ function commitRefused(tracker: Tracker, call: Call, needs: Needs, accesses: Acc
 const draw: Handler = (tracker, call) => {
   const { drawFramebuffer: framebuffer, vertexArray, feedback, canvas } = tracker;
   if (!framebuffer.id) canvas.beforeUse(true);
+  canvas.hasDraw ||= !framebuffer.id;
   const linked = tracker.program?.linked;
   const geometry: Needs = [];
   const attributes = linked && attributesOf(tracker, linked, geometry);

@@ -17,7 +17,7 @@ import {
   methodNames,
   wrapMethod,
 } from './gl.ts';
-import { PROGRAM_HANDLERS } from './program-calls.ts';
+import { followsFailedShader, PROGRAM_HANDLERS } from './program-calls.ts';
 import { STATE_HANDLERS } from './state-calls.ts';
 import { TEXTURE_HANDLERS } from './texture-calls.ts';
 import { type Handler, type Handlers, PageCall, Tracker } from './tracker.ts';
@@ -78,9 +78,13 @@ function wrapAll(owner: object): void {
     const core = coreName(name);
     const handler = HANDLERS[core] ?? (HARMLESS.test(core) ? undefined : notModelled);
     wrapMethod(owner, name, (self, original, args) => {
-      const tracker = handler && !isBeneath() && trackers.get(self as object);
+      const tracker = !isBeneath() && trackers.get(self as object);
       if (!tracker) return original.apply(self, args);
-      return handle(tracker, handler, new PageCall(tracker, core, args, original, self));
+      const run = (): unknown =>
+        handler
+          ? handle(tracker, handler, new PageCall(tracker, core, args, original, self))
+          : original.apply(self, args);
+      return followsFailedShader(tracker, core, args) ? tracker.errors.excusing(run) : run();
     });
   }
 }
@@ -114,6 +118,8 @@ function recorded(tracker: Tracker): RecordedContext {
     canvas: canvas.element,
     lost,
     frames: () => canvas.frames,
+    cleared: () => canvas.cleared(),
+    problems: async () => tracker.errors.list(),
     adapter: async () => adapterOf(device),
     async lastFrame() {
       const problem = lost() ?? tracker.failure;

@@ -149,6 +149,16 @@ const UNIFORM_CALLS = [
   ...MATRICES.map((shape) => `uniformMatrix${shape}fv`),
 ];
 
+/** Whether the call would be refused for want of a program that did not compile or link. */
+export function followsFailedShader(tracker: Tracker, name: string, [first]: unknown[]): boolean {
+  if (!tracker.errors.hasFailedShader) return false;
+  if (tracker.programs.get(first)?.failedLink) return true;
+  // Such a program has no locations.
+  if (/attrib/i.test(name)) return int(first) === -1;
+  const needsProgram = /^(uniform|draw(Arrays|Elements|Range)|multiDraw)/.test(name);
+  return needsProgram && (tracker.failedLink !== undefined || !tracker.program?.linked);
+}
+
 export const PROGRAM_HANDLERS: Handlers = {
   ...each(UNIFORM_CALLS.join(' '), setUniform),
   createProgram: (tracker, call) => tracker.programs.add(call.run()),
@@ -163,9 +173,12 @@ export const PROGRAM_HANDLERS: Handlers = {
     if (shader) shader.source = String(call.args[1]);
   },
 
-  compileShader({ shaders }, call) {
-    const shader = shaders.get(call.args[0] as object);
-    if (shader) shader.compiled = shader.source;
+  compileShader({ shaders, errors }, call) {
+    const object = call.args[0] as WebGLShader;
+    const shader = shaders.get(object);
+    if (!shader || !call.acceptedThisTime()) return;
+    shader.compiled = shader.source;
+    errors.compiled(object, shader.type, shader.source);
   },
 
   ...each('attachShader detachShader', ({ programs, shaders }, call) => {
@@ -188,6 +201,7 @@ export const PROGRAM_HANDLERS: Handlers = {
     if (!program || !call.acceptedThisTime()) return;
     const isLinked = tracker.device.gl.getProgramParameter(object, GL.LINK_STATUS);
     program.linked = isLinked ? describeLink(tracker, object, program) : undefined;
+    if (!isLinked) tracker.errors.failedToLink(object);
     program.failedLink = isLinked
       ? undefined
       : makeStep(['failedLink', sourcesOf(tracker, program)]);

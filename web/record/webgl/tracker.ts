@@ -2,6 +2,7 @@
 
 import type { Call } from '../context.ts';
 import { CanvasTracker } from './canvas.ts';
+import { Errors } from './errors.ts';
 import { callBeneath, type Device, GL, type Method } from './gl.ts';
 import type { PixelStore } from './log.ts';
 import {
@@ -56,8 +57,7 @@ export class Tracker {
   /** Of the program that the page last asked to use. The one before it stays in use. */
   failedLink?: Step;
 
-  /** Errors that the recorder took from the context, and that getError still owes the page. */
-  readonly errors = new Set<number>();
+  readonly errors: Errors;
   /** Why nothing more can be recorded. */
   failure?: string;
   passLabel?: string;
@@ -69,6 +69,7 @@ export class Tracker {
     readonly native: boolean,
     asked: WebGLContextAttributes,
   ) {
+    this.errors = new Errors(device);
     this.canvas = new CanvasTracker(device, asked, (work) => this.unnoticed(work));
     this.drawFramebuffer = this.readFramebuffer = this.canvas.framebuffer;
   }
@@ -87,14 +88,14 @@ export class Tracker {
    * Runs `attempt` and says whether the browser accepted it. Asking stalls the context, so it is
    * asked only once for each `signature`, which must hold all that the answer depends on.
    */
-  accepts(signature: string | undefined, attempt: () => void): boolean {
+  accepts(name: string, signature: string | undefined, attempt: () => void): boolean {
     if (signature !== undefined && this.knownGood.has(signature)) {
       attempt();
       return true;
     }
-    this.keepErrors();
+    this.errors.keep();
     attempt();
-    if (this.keepErrors()) return false;
+    if (this.errors.keep(name)) return false;
     if (this.knownGood.size >= MAX_SIGNATURES) this.knownGood.clear();
     if (signature !== undefined) this.knownGood.add(signature);
     return true;
@@ -102,7 +103,7 @@ export class Tracker {
 
   /** Runs the recorder's own calls on the page's context, and hides any error that they raise. */
   unnoticed<Result>(work: () => Result): Result {
-    this.keepErrors();
+    this.errors.keep();
     try {
       return work();
     } finally {
@@ -124,12 +125,6 @@ export class Tracker {
 
   isEnabled(capability: number): boolean {
     return this.settings.get(capability)?.[0] === 'enable';
-  }
-
-  private keepErrors(): boolean {
-    const errors = this.device.takeErrors();
-    for (const error of errors) this.errors.add(error);
-    return errors.length > 0;
   }
 }
 
@@ -159,13 +154,15 @@ export class PageCall {
 
   /** Runs it. Whether the browser accepts it must follow from its name and the `facts`. */
   accepted(...facts: unknown[]): boolean {
-    this.refused = !this.tracker.accepts(`${this.name} ${facts.join(' ')}`, () => this.run());
+    this.refused = !this.tracker.accepts(this.name, `${this.name} ${facts.join(' ')}`, () =>
+      this.run(),
+    );
     return !this.refused;
   }
 
   /** Runs it, and asks the browser whatever it has said of other calls. */
   acceptedThisTime(): boolean {
-    this.refused = !this.tracker.accepts(undefined, () => this.run());
+    this.refused = !this.tracker.accepts(this.name, undefined, () => this.run());
     return !this.refused;
   }
 }

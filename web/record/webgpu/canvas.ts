@@ -1,9 +1,11 @@
 // Follows each canvas from frame to frame, and keeps what its last frame showed.
 
 import { withAnimation, withoutAnimation } from '../animation.ts';
+import type { Problem } from '../api.ts';
 import type { AnyCanvas, CallLog, RecordedContext, RecorderOptions } from '../context.ts';
 import { waitForFrames } from '../next-frame.ts';
-import { devices } from './devices.ts';
+import { afterDelay, beforePaint } from '../timers.ts';
+import { devices, problemsOf, problemsOfDevices } from './devices.ts';
 import { logFrame } from './frame-log.ts';
 import { TooMuchWork } from './gather.ts';
 import type { Write } from './history.ts';
@@ -17,10 +19,6 @@ import { canvasShape, parameters, type Shape, type Triple } from './shapes.ts';
 
 /** A hidden page has no animation frames, so its frames are taken to end after this long. */
 const HIDDEN_FRAME_MS = 1000;
-
-// The page may replace these, to step its own animation.
-const afterDelay = globalThis.setTimeout.bind(globalThis);
-const beforePaint = globalThis.requestAnimationFrame?.bind(globalThis);
 
 type Configuration = Shape<typeof canvasShape> & { device: GPUDevice; usage: number };
 
@@ -46,8 +44,31 @@ class CanvasRecorder implements RecordedContext {
   private spare?: Pick<Frame, 'shown' | 'configuration'>;
   private frameCount = 0;
   private isWaiting = false;
+  /** What replaced the drawing buffer since the page last took its texture. */
+  private replacedBy?: string;
+  private readonly resizes = new MutationObserver(() => this.replaceBuffer('resized'));
 
-  constructor(readonly canvas: AnyCanvas) {}
+  constructor(readonly canvas: AnyCanvas) {
+    if ('isConnected' in canvas)
+      this.resizes.observe(canvas, { attributeFilter: ['width', 'height'] });
+  }
+
+  replaceBuffer(how: 'resized' | 'configured' | 'unconfigured'): void {
+    this.replacedBy = how;
+  }
+
+  cleared(): string | undefined {
+    if (this.resizes.takeRecords().length > 0) this.replaceBuffer('resized');
+    if (this.replacedBy)
+      return `the canvas was ${this.replacedBy} after its last frame, and is blank`;
+    if (this.current?.shown) return undefined;
+    return 'the page took a new texture from the canvas and drew nothing to it, so it is blank';
+  }
+
+  problems(): Promise<Problem[]> {
+    const device = this.configuration?.device;
+    return device ? problemsOf(device) : problemsOfDevices();
+  }
 
   private get deviceState() {
     const device = (this.configuration ?? this.last?.configuration)?.device;
@@ -94,6 +115,10 @@ class CanvasRecorder implements RecordedContext {
       logFrame(device, texture.made, writes, readLayer(device, shown)),
     );
     for (const [name, value] of Object.entries(header)) if (value) log.header[name] = value;
+    for (const [name, message] of log.calls) {
+      const isLeftOut = name === 'rejected' || name === 'brokenRule';
+      if (isLeftOut) devices.get(device)?.errors.leftOut(String(message));
+    }
     for (const name of notModelled) log.calls.unshift([NOT_MODELLED, name]);
     return log;
   }
@@ -101,6 +126,8 @@ class CanvasRecorder implements RecordedContext {
   onTexture(real: GPUTexture): void {
     const { configuration } = this;
     if (!configuration) return;
+    this.resizes.takeRecords();
+    this.replacedBy = undefined;
     if (this.current?.real !== real) {
       this.endFrame();
       const { format, viewFormats } = configuration;
@@ -173,6 +200,20 @@ class CanvasRecorder implements RecordedContext {
   }
 }
 
+/** An offscreen canvas has no attributes to observe. */
+function watchOffscreenSizes(onSet: (canvas: OffscreenCanvas) => void): void {
+  const { prototype } = OffscreenCanvas;
+  for (const name of ['width', 'height']) {
+    const real = Object.getOwnPropertyDescriptor(prototype, name)?.set;
+    Object.defineProperty(prototype, name, {
+      set(this: OffscreenCanvas, value: number) {
+        real?.call(this, value);
+        onSet(this);
+      },
+    });
+  }
+}
+
 export function watchCanvases(options: RecorderOptions): void {
   const recorders = new WeakMap<object, CanvasRecorder>();
   for (const kind of [globalThis.HTMLCanvasElement, globalThis.OffscreenCanvas]) {
@@ -180,7 +221,7 @@ export function watchCanvases(options: RecorderOptions): void {
     watch(kind.prototype, 'getContext', parameters(), (canvas, _, context) => {
       if (!(context instanceof GPUCanvasContext) || recorders.has(context)) return;
       const recorder = new CanvasRecorder(canvas);
-      recorders.set(context, recorder);
+      recorders.set(context, recorder).set(canvas, recorder);
       options.onContext(recorder);
     });
   }
@@ -193,8 +234,13 @@ export function watchCanvases(options: RecorderOptions): void {
     const { device } = given as GPUCanvasConfiguration;
     proceed([{ ...given, ...shape, device, usage: usage | GPUTextureUsage.COPY_SRC }]);
     recorder.configuration = { ...shape, device, usage };
+    recorder.replaceBuffer('configured');
     return undefined;
   });
+  watch(prototype, 'unconfigure', parameters(), (context) => {
+    recorders.get(context)?.replaceBuffer('unconfigured');
+  });
+  watchOffscreenSizes((canvas) => recorders.get(canvas)?.replaceBuffer('resized'));
   watch(prototype, 'getCurrentTexture', parameters(), (context, _, texture) => {
     recorders.get(context)?.onTexture(texture as GPUTexture);
   });

@@ -1,5 +1,7 @@
 // Writes down how the page makes its objects.
 
+import { messageOf } from '../../core/errors.ts';
+import { devices } from './devices.ts';
 import { watch, wrap } from './hooks.ts';
 import { Tracked, tracked } from './made.ts';
 import { type Part, TrackedBuffer, TrackedTexture, TrackedView, viewedPart } from './resources.ts';
@@ -122,24 +124,30 @@ export class TrackedPipeline extends Tracked {
 function watchCreation<Descriptor>(
   name: string,
   read: (descriptor: unknown) => Descriptor,
-  track: (descriptor: Descriptor, real: object) => Tracked,
+  track: (descriptor: Descriptor, real: object, device: GPUDevice) => Tracked,
 ): void {
   watch(
     GPUDevice.prototype,
     name,
     ([descriptor]) => read(descriptor),
-    (_, descriptor, real) => tracked.set(real, track(descriptor, real)),
+    (device, descriptor, real) => tracked.set(real, track(descriptor, real, device)),
   );
 }
 
 function watchPipelines(call: string, prototype: GPUPipelineBase): void {
   watchCreation(call, pipelineShape, (shape, real) => new TrackedPipeline(call, shape, real));
-  wrap<GPUDevice, Promise<object>>(GPUDevice.prototype, `${call}Async`, (_, args, proceed) => {
+  wrap<GPUDevice, Promise<object>>(GPUDevice.prototype, `${call}Async`, (device, args, proceed) => {
     const shape = pipelineShape(args[0]);
-    return proceed().then((real) => {
-      tracked.set(real, new TrackedPipeline(call, shape, real));
-      return real;
-    });
+    return proceed().then(
+      (real) => {
+        tracked.set(real, new TrackedPipeline(call, shape, real));
+        return real;
+      },
+      (error: unknown) => {
+        devices.get(device)?.errors.add(messageOf(error));
+        throw error;
+      },
+    );
   });
   watch(
     prototype,
@@ -173,7 +181,10 @@ export function watchObjects(): void {
   watchCreation('createSampler', samplerShape, (shape, real) => {
     return new Tracked('createSampler', [shape], real);
   });
-  watchCreation('createShaderModule', moduleShape, (shape, real) => new TrackedModule(shape, real));
+  watchCreation('createShaderModule', moduleShape, (shape, real, device) => {
+    devices.get(device)?.errors.compiled(real as GPUShaderModule, shape.code ?? '');
+    return new TrackedModule(shape, real);
+  });
   watchCreation('createBindGroupLayout', groupLayoutShape, (shape, real) => {
     return new TrackedGroupLayout(shape, real);
   });

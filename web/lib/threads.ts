@@ -2,15 +2,15 @@
 
 import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { dirname, join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { type Core, loadCoreWith, loadThreadedCore } from '../core/core.ts';
-import { PAGE_FOLDER } from './server.ts';
 
 const MAX_THREADS = 16;
 
 function assetWith(extension: string): string {
-  const folder = join(PAGE_FOLDER, 'assets');
+  // This code is bundled into dist/lib and dist/node.
+  const folder = join(dirname(fileURLToPath(import.meta.url)), '../page/assets');
   const name = readdirSync(folder).find(
     (each) => each.startsWith('rasterproof-threads') && each.endsWith(extension),
   );
