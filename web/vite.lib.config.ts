@@ -3,7 +3,7 @@ import { defineConfig } from 'vite';
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
-// Everything but the peers is bundled, so that a browser can import the library as it is.
+// All but the peers and what only Node runs is bundled, so that a browser can import the library as it is.
 export default defineConfig({
   root: here('.'),
   logLevel: 'error',
@@ -21,6 +21,6 @@ export default defineConfig({
       },
       formats: ['es'],
     },
-    rolldownOptions: { external: [/^node:/, /^three($|\/)/, '@playwright/test'] },
+    rolldownOptions: { external: [/^node:/, /^three($|\/)/, '@playwright/test', 'pngjs'] },
   },
 });

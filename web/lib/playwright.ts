@@ -1,16 +1,18 @@
-// `await expect(capture).toMatchReference()` for Playwright Test.
+// `toMatchRender` and `toMatchReference` for Playwright Test.
 
-import {
-  expect as base,
-  type ExpectMatcherState,
-  type MatcherReturnType,
-  test,
-} from '@playwright/test';
+import { expect as base, type ExpectMatcherState, type MatcherReturnType } from '@playwright/test';
 import type { Capture, CheckResult } from '../pipeline/capture.ts';
 import { json, png } from '../report/files.ts';
 import { CAPTURE_EXTENSION, decodeCapture, encodeCapture } from './capture-file.ts';
 import { check } from './check.ts';
 import { explain } from './explain.ts';
+import { test } from './snapshot/fixtures.ts';
+import { toMatchRender } from './snapshot/matcher.ts';
+
+export type { RecordingOptions } from './options.ts';
+export type { RenderOptions } from './snapshot/arguments.ts';
+export type { FaultName } from './snapshot/faults.ts';
+export type { RecordingFixtures } from './snapshot/fixtures.ts';
 
 /** Playwright's report shows images with these endings side by side, and under a slider. */
 const IMAGE_ENDINGS: Record<string, string> = {
@@ -40,6 +42,8 @@ async function attachFailure(
 
 /** For `expect.extend`, beside matchers of your own. */
 export const matchers = {
+  toMatchRender,
+
   /** Takes a capture, or the bytes of a saved one. The verdict `error` fails under `.not` too. */
   async toMatchReference(
     this: ExpectMatcherState,

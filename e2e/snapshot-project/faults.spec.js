@@ -1,0 +1,109 @@
+import { expect, test } from 'rasterproof/playwright';
+import { glPage, gpuPage } from './pages.js';
+import { failure, isWritten, show, write } from './support.js';
+
+const BRIEFLY = { timeout: 1 };
+const LOOP = 'loop(() => app.draw(0.4))';
+const afterFrames = (page) =>
+  page.evaluate(async () => {
+    for (let i = 0; i < 4; i++) await new Promise(requestAnimationFrame);
+  });
+
+const FAULTY = [
+  [
+    ['shader-error', 'blank'],
+    glPage(LOOP, { color: 'vec4(shadow)' }),
+    /line 4: .*vec4\(shadow\).*undeclared/s,
+  ],
+  [['api-error'], glPage(`app.gl.enable(7); ${LOOP}`), /enable raised INVALID_ENUM/],
+  [['api-error'], gpuPage(`app.device.createBuffer({ size: 4, usage: 0 }); ${LOOP}`), /usage/i],
+  [['nan'], glPage('loop(() => app.draw(NaN))'), /NaN/],
+  [['blank'], glPage('loop(app.clear)'), /blank/],
+];
+
+for (const [index, [allow, source, cause]] of FAULTY.entries()) {
+  test(`${allow.join(' and ')} (${index}) stops a baseline, unless it is allowed`, async ({
+    page,
+  }) => {
+    const name = `fault-${index}`;
+    await show(page, source);
+    await afterFrames(page);
+    const message = await failure(write(page, name, BRIEFLY));
+    const pasted = `{ allow: [${allow.map((each) => `'${each}'`).join(', ')}] }`;
+    expect(message).toMatch(cause);
+    expect(message).toContain(pasted);
+    expect(isWritten(name)).toEqual([false, false]);
+    await write(page, name, { allow });
+    await expect(page).toMatchRender(name, { allow });
+    expect(await failure(expect(page).toMatchRender(name, BRIEFLY))).toContain(pasted);
+  });
+}
+
+test('a shader is blamed when there is no frame to replay', async ({ page }) => {
+  for (const source of [
+    glPage('', { color: 'vec4(shadow)' }),
+    gpuPage('app.draw(0.4)', { color: 'vec4f(shadow)' }),
+  ]) {
+    await show(page, source);
+    await afterFrames(page);
+    const message = await failure(write(page, 'never', BRIEFLY));
+    expect(message).toMatch(/(never drew|cannot be replayed).*line \d: .*\(shadow\)/s);
+    expect(message).toContain("allow: ['shader-error']");
+  }
+});
+
+test('a WebGPU canvas that no longer shows its frame does not pass', async ({ page }) => {
+  await show(page, gpuPage('loop(() => window.stopped || app.draw(0.4))'));
+  await write(page, 'stale');
+  for (const [script, cause] of [
+    ['app.canvas.width = 32', 'resized'],
+    ['app.draw(0.4); app.canvas.setAttribute("height", 32)', 'resized'],
+    ['app.configure()', 'was configured'],
+    ['app.context.getCurrentTexture()', 'drew nothing'],
+    ['app.context.unconfigure()', 'unconfigured'],
+  ]) {
+    await page.evaluate('stopped = true; app.configure(); app.draw(0.4)');
+    await expect(page).toMatchRender('stale');
+    await page.evaluate(`${script}; 0`);
+    expect(await failure(expect(page).toMatchRender('stale', BRIEFLY))).toContain(cause);
+  }
+  await show(page, gpuPage('loop(() => { app.canvas.width = 32; app.draw(0.4); })'));
+  await expect(page).toMatchRender('stale');
+});
+
+test('nor does a WebGL canvas that was read, and then resized', async ({ page }) => {
+  await show(page, glPage());
+  await write(page, 'read');
+  await page.evaluate(({ gl, canvas } = window.app) => {
+    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+    canvas.width = 40;
+  });
+  expect(await failure(expect(page).toMatchRender('read', BRIEFLY))).toContain('resized');
+});
+
+test.describe(() => {
+  test.use({ recording: false });
+
+  test('a device that draws something else', async ({ page }) => {
+    await show(page, glPage());
+    expect(await failure(write(page, 'device', BRIEFLY))).toContain('has no recorder');
+
+    const { startRecording } = await import('rasterproof/record');
+    const fault = `const { prototype } = WebGL2RenderingContext, { uniform1f } = prototype;
+      prototype.uniform1f = function (at, value) { uniform1f.call(this, at, value / 2); };`;
+    await startRecording({
+      addInitScript: ({ content }) => page.addInitScript(`{${fault}}\n${content}`),
+    });
+    await show(page, glPage(LOOP));
+    expect(await failure(write(page, 'device'))).toContain("allow: ['device-mismatch']");
+    expect(isWritten('device')).toEqual([false, false]);
+    await write(page, 'device', { allow: ['device-mismatch'] });
+    expect(await failure(expect(page).toMatchRender('device'))).toContain('device-mismatch');
+  });
+});
+
+test('a device that cannot be checked is noted', async ({ page }, { annotations }) => {
+  await show(page, glPage('loop(app.clear)'));
+  await write(page, 'unchecked', { allow: ['blank'] });
+  expect(annotations).toMatchObject([{ description: expect.stringContaining('not be checked') }]);
+});

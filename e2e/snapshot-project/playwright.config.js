@@ -1,0 +1,22 @@
+export default {
+  workers: 1,
+  retries: 1,
+  // These only end a test that hangs.
+  timeout: 300_000,
+  expect: { timeout: 120_000 },
+  use: { launchOptions: JSON.parse(process.env.LAUNCH) },
+  projects: [
+    { name: 'main', testIgnore: 'templates.spec.js' },
+    ...['wide', 'narrow'].map((name) => ({
+      name,
+      testMatch: 'templates.spec.js',
+      snapshotPathTemplate: 'unused/{arg}{ext}',
+      expect: {
+        timeout: 120_000,
+        toHaveScreenshot: {
+          pathTemplate: '{projectName}/shots/{platform}/{arg}-{projectName}{ext}',
+        },
+      },
+    })),
+  ],
+};

@@ -1,0 +1,196 @@
+// toMatchRender in a project of its own, and what the recorder does for it.
+
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect } from '@playwright/test';
+import { ROOT } from './host.js';
+import { nestedEnvironment, resultsOf } from './nested-runs.ts';
+import { recorder, test } from './recording-support.ts';
+import { glPage, gpuPage, html } from './snapshot-project/pages.js';
+import { needStack, PLAYERS, playersWith, rasterproof } from './support.ts';
+
+test.describe('in a project', () => {
+  let project = '';
+  test.beforeAll(() => {
+    project = mkdtempSync(join(tmpdir(), 'rasterproof-'));
+    cpSync(`${ROOT}e2e/snapshot-project`, project, { recursive: true });
+    for (const name of ['dist', 'package.json'])
+      cpSync(ROOT + name, join(project, 'node_modules/rasterproof', name), { recursive: true });
+    for (const name of ['@playwright', 'pngjs'])
+      symlinkSync(`${ROOT}node_modules/${name}`, join(project, 'node_modules', name));
+  });
+  test.afterAll(() => rmSync(project, { recursive: true, force: true }));
+
+  const run = async (...args) => {
+    await needStack('swiftshader');
+    const cli = `${ROOT}node_modules/@playwright/test/cli.js`;
+    const options = {
+      cwd: project,
+      env: await nestedEnvironment(),
+      encoding: 'utf8',
+      maxBuffer: 1e8,
+    };
+    return resultsOf(
+      spawnSync(process.execPath, [cli, 'test', '--reporter=json', ...args], options),
+    );
+  };
+
+  test('--ignore-snapshots asserts nothing and writes nothing', async () => {
+    const results = await run('--ignore-snapshots', '--retries=0', '-g', 'missing writes');
+    expect(Object.values(results)).toMatchObject([
+      [{ errors: [{ message: expect.stringMatching(/isWritten\('asked-for'\)/) }] }],
+    ]);
+    expect(readdirSync(project)).not.toContain('files.spec.js-snapshots');
+  });
+
+  test('its own tests pass, but for the one that meets a missing baseline', async () => {
+    const results = Object.entries(await run());
+    const failed = results.filter(([, [first]]) => first.status !== 'passed');
+    expect(results.length).toBeGreaterThan(20);
+    expect(
+      failed.map(([name, tries]) => [
+        name,
+        tries.map(({ errors }) => errors.map(({ message }) => message)),
+      ]),
+    ).toEqual([
+      [
+        expect.stringContaining('must fail'),
+        [
+          [
+            expect.stringMatching(/first\.png, writing actual.*files\.spec\.js:\d+/s),
+            expect.stringContaining('no element matches'),
+            expect.stringContaining('the end was reached'),
+          ],
+        ],
+      ],
+    ]);
+  });
+});
+
+/** Of the page's one canvas, after a recording, whose own errors must not count. */
+const problemsIn = (page) =>
+  page.evaluate(async () => {
+    const { driver } = window.rasterproof;
+    const [context] = driver.survey().contexts;
+    await driver.holdShown(context);
+    return (await driver.problems(context)).map(({ name, message }) => `${name}: ${message}`);
+  });
+
+const GL_PROBLEMS = [
+  [glPage('app.gl.enable(7); window.taken = app.gl.getError(); app.draw(0.4)'), []],
+  [
+    glPage('app.draw(0.4); app.gl.enable(7); app.gl.getError()'),
+    [/^api-error: enable raised INVALID_ENUM$/],
+  ],
+  [glPage('app.gl.getParameter(7); app.draw(0.4)'), [/^api-error: .* INVALID_ENUM$/]],
+  [
+    glPage('loop(() => { app.draw(0.4); app.gl.viewport(0, 0, -1, 0); })'),
+    [/viewport raised INVALID_VALUE/],
+  ],
+  [
+    glPage('app.gl.enableVertexAttribArray(-1); app.draw(0.4)', { color: 'vec4(shadow)' }),
+    [/^shader-error: a fragment shader does not compile:\nline 4: .*shadow/],
+  ],
+  [
+    glPage('app.gl.linkProgram(app.gl.createProgram()); app.draw(0.4)'),
+    [/^shader-error: a program does not link/],
+  ],
+];
+const INVALID_BUFFER = 'app.device.createBuffer({ size: 4, usage: 0 })';
+const GPU_PROBLEMS = [
+  [gpuPage(), []],
+  [gpuPage(`app.draw(0.4); ${INVALID_BUFFER}`), [/^api-error: .*usage/is]],
+  [
+    gpuPage(`app.device.pushErrorScope('validation'); ${INVALID_BUFFER};
+      if (await app.device.popErrorScope()) app.draw(0.4)`),
+    [/^api-error: .*usage/is],
+  ],
+  [
+    gpuPage(`const compute = { module: app.module, entryPoint: 'absent' };
+      await app.device.createComputePipelineAsync({ layout: 'auto', compute }).catch(() => app.draw(0.4))`),
+    [/^api-error: .*absent/s],
+  ],
+  [gpuPage('app.draw(0.4)', { color: 'vec4f(shadow)' }), [/^shader-error: .*\nline 5: .*shadow/]],
+];
+
+for (const [api, stacks, cases] of [
+  ['WebGL', PLAYERS, GL_PROBLEMS],
+  ['WebGPU', playersWith('webgpu'), GPU_PROBLEMS],
+]) {
+  for (const stack of stacks) {
+    test(`${stack}: the recorder keeps what ${api} held against the page`, async ({ open }) => {
+      for (const [source, expected] of cases) {
+        const page = await open(stack, source);
+        const matchers = expected.map((pattern) => expect.stringMatching(pattern));
+        expect.soft(await problemsIn(page), source.slice(-200)).toEqual(matchers);
+        expect([undefined, 0x500]).toContain(await page.evaluate('window.taken'));
+        await page.close();
+      }
+    });
+  }
+}
+
+test('a seed and a clock hold for all that a page reads', async ({ shared, site }) => {
+  const browser = await shared.browserOf('swiftshader');
+  const { startRecording } = await recorder();
+  const readWith = async (options) => {
+    const page = await browser.newPage();
+    await startRecording(page, options);
+    await page.goto(site.urlOf(html('')));
+    const read = await page.evaluate(async () => ({
+      stamps: [await new Promise(requestAnimationFrame), await new Promise(requestAnimationFrame)],
+      random: Array.from({ length: 1000 }, Math.random),
+      times: [
+        performance.now(),
+        document.timeline.currentTime,
+        Date.now() - performance.timeOrigin,
+      ],
+      dates: [
+        new Date().toISOString(),
+        +new Date(7),
+        new (class extends Date {})() instanceof Date,
+      ],
+    }));
+    await page.close();
+    return read;
+  };
+  const first = await readWith({ seed: 0, clock: 1500 });
+  expect(first.times).toEqual([1500, 1500, 1500]);
+  expect(first.dates).toEqual(['2025-01-01T12:00:01.500Z', 7, true]);
+  expect(first.stamps.map(Math.fround)).toEqual([1500, 1500]);
+  expect(first.stamps[1]).toBeGreaterThan(first.stamps[0]);
+  expect(new Set(first.random.map((value) => Math.floor(value * 50))).size).toBe(50);
+  expect(await readWith({ seed: 0, clock: 1500 })).toEqual(first);
+  expect((await readWith({ seed: 1 })).random[0]).not.toBe(first.random[0]);
+  for (const [options, cause] of [
+    [{ seed: 0.5 }, 'seed must be a whole number'],
+    [{ clock: null }, 'clock must be'],
+    [{ sead: 1 }, 'no option "sead"'],
+  ])
+    await expect(startRecording({}, options)).rejects.toThrow(cause);
+});
+
+test("it records under Playwright's clock, even if that came first", async ({ shared, site }) => {
+  const page = await (await shared.browserOf('swiftshader')).newPage();
+  const { startRecording, recordFrame } = await recorder();
+  await page.clock.pauseAt(Date.now() + 1e7);
+  await startRecording(page);
+  await page.goto(site.urlOf(glPage('loop(() => app.draw(0.4))')));
+  await page.clock.runFor(100);
+  expect((await recordFrame(page)).length).toBeGreaterThan(0);
+  await page.close();
+});
+
+test('record takes --seed and --clock', async ({ site }) => {
+  await needStack('swiftshader');
+  const out = test.info().outputPath('frame.rprec');
+  const { status, stderr } = await rasterproof([
+    ...['record', site.urlOf(glPage('window.first = Math.random(); app.draw(0.4)')), '--out', out],
+    ...['--stack', 'swiftshader', '--seed', '0', '--clock', '12.5'],
+    ...['--wait-for', 'performance.now() === 12.5 && first === 0x92ca2f0e / 2 ** 32'],
+  ]);
+  expect(status, stderr).toBe(0);
+  expect(readFileSync(out).length).toBeGreaterThan(0);
+});
