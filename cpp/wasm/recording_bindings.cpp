@@ -39,8 +39,8 @@ val checkedRecording(const RecordingFile& file) {
 // Whoever takes a snapshot reports the page's errors too, so rejected work is no obstacle here.
 struct RecordedSnapshot : snapshot::Snapshot {
   explicit RecordedSnapshot(const RecordingFile& file)
-      : Snapshot(
-            lower(file.frame(), webgpu::DeviceContents::Refused, webgpu::RejectedWork::LeftOut)),
+      : Snapshot(rp::lower(file.frame(), webgpu::DeviceContents::Refused,
+                           webgpu::RejectedWork::LeftOut)),
         calls(snapshot::callsDigest(file.frame())) {}
 
   std::string calls;
