@@ -14,18 +14,13 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from '@playwright/test';
-import { findBrowser } from '../web/tools/find-browser.js';
 import { ROOT } from './host.js';
+import { cleanEnvironment, nestedEnvironment, resultsOf } from './nested-runs.ts';
 import { needStack, SOAKING } from './support.ts';
 
 const { devDependencies } = JSON.parse(readFileSync(`${ROOT}package.json`, 'utf8'));
 const pinned = (name) => `${name}@${devDependencies[name]}`;
-// Neither npm's nor Playwright's settings for this run may reach the ones started here.
-const env = Object.fromEntries(
-  Object.entries(process.env).filter(
-    ([name]) => !/^(npm_(package|lifecycle|config_local_prefix)|TEST_|PW_TEST|CI$)/.test(name),
-  ),
-);
+const env = cleanEnvironment();
 // The copies below take this checkout's WebAssembly, if their C++ is the same. Only the soak has
 // time to compile it again.
 if (!SOAKING) env.RASTERPROOF_PREBUILT = ROOT;
@@ -144,42 +139,64 @@ test('modules that were built from other sources are refused', () => {
   });
 });
 
-test('the guide leads a three.js and a WebGPU project to a green check', async () => {
-  await needStack('swiftshader');
-  const project = install(packed(), ...['three', 'vite', '@playwright/test'].map(pinned));
-  cpSync(`${ROOT}e2e/guide-project`, project, { recursive: true });
-  const blocks = [
-    ...readFileSync(`${ROOT}docs/guide.md`, 'utf8').matchAll(/```js\n\/\/ (\S+)\n(.*?)```/gs),
-  ];
-  expect(blocks.map(([, file]) => file)).toEqual([
-    'three-check.js',
-    'webgpu-check.js',
-    'render.spec.js',
-  ]);
-  const lines = blocks.map(([, , code]) => code.trim().split('\n').length);
-  expect(Math.max(lines[0], lines[1]) + lines[2]).toBeLessThan(20);
+/** Saves the code blocks of a page of the docs that begin with a file's name. */
+function saveBlocks(page, project) {
+  const text = readFileSync(`${ROOT}docs/${page}`, 'utf8');
+  const blocks = [...text.matchAll(/```js\n\/\/ (\S+)\n(.*?)```/gs)];
   for (const [, file, code] of blocks) writeFileSync(join(project, file), code);
-  writeFileSync(
-    join(project, 'webgpu.spec.js'),
-    blocks[2][2].replace('three-check', 'webgpu-check'),
-  );
+  return { text, files: Object.fromEntries(blocks.map(([, file, code]) => [file, code])) };
+}
 
-  const { STACKS } = await import('../dist/node/internals.js');
-  const launch = JSON.stringify({
-    ...STACKS.swiftshader.options,
-    executablePath: findBrowser('chromium'),
-  });
-  const { stdout } = spawnSync('npx', ['playwright', 'test', '--reporter', 'json'], {
+/** The first try of each test. */
+async function playwrightIn(project, ...args) {
+  const options = {
     cwd: project,
-    env: { ...env, LAUNCH: launch },
+    env: await nestedEnvironment(),
     encoding: 'utf8',
     maxBuffer: 1e8,
-  });
-  const results = Object.fromEntries(
-    JSON.parse(stdout).suites.flatMap(({ specs }) =>
-      specs.map((spec) => [`${spec.file}: ${spec.title}`, spec.tests[0].results[0]]),
-    ),
+  };
+  const ended = spawnSync('npx', ['playwright', 'test', '--reporter', 'json', ...args], options);
+  return Object.fromEntries(
+    Object.entries(resultsOf(ended)).map(([name, [first]]) => [name, first]),
   );
+}
+
+async function followSnapshotGuide(project) {
+  const { text, files } = saveBlocks('guide.md', project);
+  expect(Object.keys(files)).toEqual(['viewer.spec.js']);
+  const viewer = async (...args) =>
+    (await playwrightIn(project, 'viewer', ...args))['viewer.spec.js: the viewer'];
+  const baseline = () =>
+    text.match(/^viewer\.spec\.js-snapshots\S+/gm).map((file) => readFileSync(join(project, file)));
+
+  expect((await viewer()).error.message).toMatch(/viewer\.png, writing actual/);
+  const first = baseline();
+  expect(await viewer()).toMatchObject({ status: 'passed', annotations: [] });
+
+  const app = join(project, 'three-app.js');
+  writeFileSync(app, readFileSync(app, 'utf8').replace('roughness: 0.4', 'roughness: 0.45'));
+  const { error, attachments } = await viewer();
+  const shown = text.match(/```text\nError: (expect.*?)\n```/s)[1];
+  expect(error.message).toContain(shown);
+  expect(attachments.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(['expected', 'actual', 'diff'].map((kind) => `viewer-${kind}.png`)),
+  );
+  expect(baseline()).toEqual(first);
+
+  expect((await viewer('--update-snapshots')).status).toBe('passed');
+  const [picture, draws] = baseline();
+  expect(picture).not.toEqual(first[0]);
+  expect(String(draws)).toMatch(/roughness\b.* 0\.45$/m);
+}
+
+async function followCaptureGuide(project) {
+  const { files } = saveBlocks('captures.md', project);
+  expect(Object.keys(files)).toEqual(['three-check.js', 'webgpu-check.js', 'render.spec.js']);
+  writeFileSync(
+    join(project, 'webgpu.spec.js'),
+    files['render.spec.js'].replace('three-check', 'webgpu-check'),
+  );
+  const results = await playwrightIn(project, 'broken', 'render.spec', 'webgpu');
   expect(
     Object.entries(results).map(([name, { status, error }]) => [name, status, error?.message]),
   ).toEqual([
@@ -202,4 +219,12 @@ test('the guide leads a three.js and a WebGPU project to a green check', async (
       ),
     ),
   );
+}
+
+test('the guides lead to a snapshot, its failure and its update, and to checked captures', async () => {
+  await needStack('swiftshader');
+  const project = install(packed(), ...['three', 'vite', '@playwright/test'].map(pinned));
+  cpSync(`${ROOT}e2e/guide-project`, project, { recursive: true });
+  await test.step('snapshots', () => followSnapshotGuide(project));
+  await test.step('captures', () => followCaptureGuide(project));
 });

@@ -103,7 +103,8 @@ test.describe(() => {
 });
 
 test('a device that cannot be checked is noted', async ({ page }, { annotations }) => {
-  await show(page, glPage('loop(app.clear)'));
-  await write(page, 'unchecked', { allow: ['blank'] });
+  const noise = 'vec4(vec3(fract(sin(dot(gl_FragCoord.xy, vec2(12.9, 78.2))) * 43758.5)), 1)';
+  await show(page, glPage(LOOP, { color: noise }));
+  await write(page, 'unchecked');
   expect(annotations).toMatchObject([{ description: expect.stringContaining('not be checked') }]);
 });

@@ -66,8 +66,10 @@ test('names, modes and .not', async ({ page }) => {
 
 test('--update-snapshots=missing writes a baseline and passes', async ({ page }) => {
   await show(page, glPage());
+  const { timeout } = test.info();
   await updating('missing', () => expect(page).toMatchRender('asked-for'));
   expect(isWritten('asked-for')).toEqual([true, true]);
+  expect(test.info().timeout, 'the test is given the time of the replay').toBeGreaterThan(timeout);
 });
 
 test('a baseline as tools and checkouts leave it', async ({ page }) => {

@@ -35,7 +35,7 @@ async function webGpu({ color = 'vec4f(shade, 0.5, 0.25, 1)' } = {}) {
   const device = await (await navigator.gpu.requestAdapter()).requestDevice();
   const canvas = document.querySelector('canvas');
   const context = canvas.getContext('webgpu');
-  const configure = () => context.configure({ device, format: 'rgba8unorm' });
+  const configure = () => context.configure({ device, format: 'bgra8unorm' });
   configure();
   const module = device.createShaderModule({
     code: `@group(0) @binding(0) var<uniform> shade: f32;
@@ -47,7 +47,7 @@ async function webGpu({ color = 'vec4f(shade, 0.5, 0.25, 1)' } = {}) {
   const pipeline = device.createRenderPipeline({
     layout: 'auto',
     vertex: { module },
-    fragment: { module, targets: [{ format: 'rgba8unorm' }] },
+    fragment: { module, targets: [{ format: 'bgra8unorm' }] },
   });
   const usage = GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST;
   const buffer = device.createBuffer({ size: 4, usage });

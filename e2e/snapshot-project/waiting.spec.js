@@ -62,7 +62,7 @@ test('it finds the one canvas that is meant', async ({ page }) => {
 });
 
 test('a frame that never settles says what keeps changing', async ({ page }) => {
-  await show(page, glPage('let frames = 0; loop(() => app.draw(1 - 1 / Math.sqrt(++frames)))'));
+  await show(page, glPage('let frames = 0; loop(() => app.draw((++frames % 251) / 255))'));
   const message = await failure(write(page, 'moving', BRIEFLY));
   expect(message).toMatch(/did not settle.*`shade`.*recording: \{ clock/s);
   expect(attached()).toEqual(expect.arrayContaining(['moving-previous.png', 'moving-diff.png']));

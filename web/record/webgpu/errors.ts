@@ -30,7 +30,7 @@ export class DeviceErrors {
     const note = ({ messages }: GPUCompilationInfo): void => {
       const which = module.label ? `the shader "${module.label}"` : 'a shader';
       for (const { type, lineNum, message } of messages) {
-        const text = `${which} does not compile:${quotedLine(code, lineNum)}\n${message}`;
+        const text = `${which} does not compile:${quotedLine(code, lineNum)}\n${message.trim()}`;
         if (type === 'error') this.causes.add('shader-error', text);
       }
     };
