@@ -161,8 +161,7 @@ async function playwrightIn(project, ...args) {
   );
 }
 
-async function followSnapshotGuide(project) {
-  const { text, files } = saveBlocks('guide.md', project);
+async function followSnapshotGuide(project, { text, files }) {
   expect(Object.keys(files)).toEqual(['viewer.spec.js']);
   const viewer = async (...args) =>
     (await playwrightIn(project, 'viewer', ...args))['viewer.spec.js: the viewer'];
@@ -189,8 +188,7 @@ async function followSnapshotGuide(project) {
   expect(String(draws)).toMatch(/roughness\b.* 0\.45$/m);
 }
 
-async function followCaptureGuide(project) {
-  const { files } = saveBlocks('captures.md', project);
+async function followCaptureGuide(project, { files }) {
   expect(Object.keys(files)).toEqual(['three-check.js', 'webgpu-check.js', 'render.spec.js']);
   writeFileSync(
     join(project, 'webgpu.spec.js'),
@@ -225,6 +223,8 @@ test('the guides lead to a snapshot, its failure and its update, and to checked 
   await needStack('swiftshader');
   const project = install(packed(), ...['three', 'vite', '@playwright/test'].map(pinned));
   cpSync(`${ROOT}e2e/guide-project`, project, { recursive: true });
-  await test.step('snapshots', () => followSnapshotGuide(project));
-  await test.step('captures', () => followCaptureGuide(project));
+  // Vite looks for dependencies only on its first start, so every file must be there by then.
+  const [guide, captures] = ['guide.md', 'captures.md'].map((page) => saveBlocks(page, project));
+  await test.step('snapshots', () => followSnapshotGuide(project, guide));
+  await test.step('captures', () => followCaptureGuide(project, captures));
 });

@@ -1,7 +1,7 @@
 // toMatchRender in a project of its own, and what the recorder does for it.
 
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
@@ -23,7 +23,7 @@ test.describe('in a project', () => {
   });
   test.afterAll(() => rmSync(project, { recursive: true, force: true }));
 
-  const run = async (...args) => {
+  const run = async () => {
     await needStack('swiftshader');
     const cli = `${ROOT}node_modules/@playwright/test/cli.js`;
     const options = {
@@ -32,18 +32,8 @@ test.describe('in a project', () => {
       encoding: 'utf8',
       maxBuffer: 1e8,
     };
-    return resultsOf(
-      spawnSync(process.execPath, [cli, 'test', '--reporter=json', ...args], options),
-    );
+    return resultsOf(spawnSync(process.execPath, [cli, 'test', '--reporter=json'], options));
   };
-
-  test('--ignore-snapshots asserts nothing and writes nothing', async () => {
-    const results = await run('--ignore-snapshots', '--retries=0', '-g', 'missing writes');
-    expect(Object.values(results)).toMatchObject([
-      [{ errors: [{ message: expect.stringMatching(/isWritten\('asked-for'\)/) }] }],
-    ]);
-    expect(readdirSync(project)).not.toContain('files.spec.js-snapshots');
-  });
 
   test('its own tests pass, but for the one that meets a missing baseline', async () => {
     const results = Object.entries(await run());

@@ -6,7 +6,8 @@ export default {
   expect: { timeout: 120_000 },
   use: { launchOptions: JSON.parse(process.env.LAUNCH) },
   projects: [
-    { name: 'main', testIgnore: 'templates.spec.js' },
+    { name: 'main', testIgnore: ['templates.spec.js', 'ignored.spec.js'] },
+    { name: 'ignoring', testMatch: 'ignored.spec.js', ignoreSnapshots: true },
     ...['wide', 'narrow'].map((name) => ({
       name,
       testMatch: 'templates.spec.js',

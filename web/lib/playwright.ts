@@ -1,6 +1,11 @@
 // `toMatchRender` and `toMatchReference` for Playwright Test.
 
-import { expect as base, type ExpectMatcherState, type MatcherReturnType } from '@playwright/test';
+import {
+  expect as base,
+  type Expect,
+  type ExpectMatcherState,
+  type MatcherReturnType,
+} from '@playwright/test';
 import type { Capture, CheckResult } from '../pipeline/capture.ts';
 import { json, png } from '../report/files.ts';
 import { CAPTURE_EXTENSION, decodeCapture, encodeCapture } from './capture-file.ts';
@@ -62,5 +67,5 @@ export const matchers = {
   },
 };
 
-export const expect = base.extend(matchers);
+export const expect: Expect<typeof matchers> = base.extend(matchers);
 export { test };
