@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { expect } from '@playwright/test';
 import { decode } from 'fast-png';
@@ -8,6 +9,21 @@ const PAGES = {
   webgl2: ['three-webgl', 'pixi-webgl', 'three-textured', 'babylon-webgl'],
   webgpu: ['three-webgpu', 'babylon-webgpu', 'pixi-webgpu'],
 };
+
+/**
+ * Of each page's canonical pixels, whichever stack recorded it. So a baseline from one stack matches
+ * on every other. They change only with the page, its engine or the canonical device's version.
+ */
+const DIGESTS = {
+  'babylon-webgl': '736f73ca8bac2ee7',
+  'babylon-webgpu': '281205217a540c5f',
+  'pixi-webgl': '225018e835fb900c',
+  'pixi-webgpu': 'a8707d77be9abc40',
+  'three-textured': '24606e02157d8d67',
+  'three-webgl': '1de818a24474f553',
+  'three-webgpu': '3ac374b1497840a1',
+};
+const digestOf = ({ data }) => createHash('sha256').update(data).digest('hex').slice(0, 16);
 
 /** In 8-bit steps, over red, green and blue. The pages have a black background. */
 function differences(image, screenshot) {
@@ -51,7 +67,7 @@ test('antialiased lines pass on each rasterizer, which all give one canonical im
 for (const [api, names] of Object.entries(PAGES)) {
   for (const stack of playersWith(api)) {
     for (const name of dealt(names, stack, playersWith(api))) {
-      test(`${stack}: ${name} passes, and its canonical image is what the browser shows`, async ({
+      test(`${stack}: ${name} passes, and its canonical image is every stack's and what the browser shows`, async ({
         open,
       }) => {
         const page = await open(stack, `pages/${name}.html`, { showsWebGpu: api === 'webgpu' });
@@ -68,7 +84,9 @@ for (const [api, names] of Object.entries(PAGES)) {
 
         const out = test.info().outputPath();
         expect(await rasterproof(['render', file, '--out', out])).toMatchObject({ status: 0 });
-        const steps = differences(decode(readFileSync(`${out}/image.png`)), screenshot);
+        const image = decode(readFileSync(`${out}/image.png`));
+        expect(digestOf(image)).toBe(DIGESTS[name]);
+        const steps = differences(image, screenshot);
         // The devices differ at edges, and by a step or two of rounding elsewhere.
         expect(steps.filter((step) => step > 8).length / steps.length).toBeLessThan(0.02);
         expect(steps.reduce((sum, step) => sum + step) / steps.length).toBeLessThan(1.5);
