@@ -14,6 +14,12 @@ void TextLine::refuse(const std::string& reason) const {
   throw InputError("line " + std::to_string(number) + ": " + reason);
 }
 
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n\v\f";
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(kSpace)));
+  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+}
+
 double readNumber(const std::string& field) {
   char* end = nullptr;
   const double value = std::strtod(field.c_str(), &end);

@@ -7,6 +7,9 @@
 
 namespace rp {
 
+// Without the white space at either end.
+std::string_view trimmed(std::string_view text);
+
 // Throws an InputError unless `field` is a finite decimal number within the core's limit.
 double readNumber(const std::string& field);
 

@@ -1,6 +1,6 @@
 // Replays a recording natively, for profilers, debuggers and sanitizers:
 //
-//   gunzip -c frame.rprec | rasterproof-replay render|check|baseline [FOLDER]
+//   gunzip -c frame.rprec | rasterproof-replay render|check|lint|baseline [FOLDER]
 //   gunzip -c new.rprec | rasterproof-replay diff FOLDER <(gunzip -c old.rprec)
 //
 // It prints the report, and writes the pictures into FOLDER as PAM files.
@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "base/parallel.hpp"
+#include "lint/report.hpp"
 #include "recorded/check.hpp"
 #include "snapshot/snapshot.hpp"
 
@@ -35,6 +36,10 @@ rp::RecordingCheck run(const std::vector<std::string>& words, const rp::Recordin
   if (words.at(1) == "render") return {nullptr, {{"image", rp::renderRecording(file)}}};
   if (words[1] == "check") return rp::checkRecording(file);
   Snapshot snapshot(rp::lower(file.frame()));
+  if (words[1] == "lint") {
+    const auto found = rp::lint::findHazards(snapshot.list(), rp::lint::Noise::Mapped);
+    return {rp::lint::reportOf(snapshot.list(), found), {{"map", rp::lint::paintMap(found)}}};
+  }
   if (words[1] == "baseline") {
     std::cout << writeBaseline(snapshot.baseline());
     return {snapshot.faults()};

@@ -367,6 +367,15 @@ using Command =
     std::variant<BeginPass, Draw, Dispatch, Clear, WriteBuffer, CopyBuffer, WriteImage, CopyImage,
                  CopyBetweenBufferAndImage, Blit, GenerateMipLevel, ObserveImage, ObserveBuffer>;
 
+// Those that have a shader.
+inline std::vector<const Stage*> stagesOf(const Command& command) {
+  std::vector<const Stage*> stages;
+  if (const auto* draw = std::get_if<Draw>(&command)) stages = {&draw->vertex, &draw->fragment};
+  if (const auto* dispatch = std::get_if<Dispatch>(&command)) stages = {&dispatch->compute};
+  std::erase_if(stages, [](const Stage* stage) { return !stage->shader; });
+  return stages;
+}
+
 enum class CanvasAlpha : std::uint8_t { Opaque, Premultiplied, Straight };
 
 struct List {

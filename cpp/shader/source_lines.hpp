@@ -1,22 +1,26 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "gpu/commands.hpp"
 #include "shader/ir.hpp"
 
+// A shader's text, as people read it.
 namespace rp::ir {
 
 // Line 1 is the first. Lines end in LF, CRLF or CR.
-inline std::vector<std::string_view> sourceLines(const Shader& shader) {
-  std::vector<std::string_view> lines;
-  std::string_view rest = shader.source ? *shader.source : std::string_view();
-  while (!rest.empty()) {
-    lines.push_back(rest.substr(0, rest.find_first_of("\r\n")));
-    rest.remove_prefix(lines.back().size());
-    rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest.size()));
-  }
-  return lines;
-}
+std::vector<std::string_view> sourceLines(const Shader& shader);
+
+// The macro that a line defines, and the rest of the line.
+std::optional<std::pair<std::string_view, std::string_view>> macroOf(std::string_view line);
+
+// What engines put in `#define SHADER_NAME` or `SHADER_TYPE` for debuggers to show. It may be
+// empty.
+std::string declaredName(const Shader& shader);
+
+// Of a draw or a dispatch: the name that its shaders declare, or else its own label.
+std::string labelOf(const cmd::Command& command);
 
 }  // namespace rp::ir

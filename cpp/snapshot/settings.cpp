@@ -241,13 +241,4 @@ bool restoreSetting(cmd::Command& command, const FactName& name, std::string_vie
   return found;
 }
 
-std::vector<const cmd::Stage*> stagesOf(const cmd::Command& command) {
-  std::vector<const cmd::Stage*> stages;
-  if (const auto* draw = std::get_if<cmd::Draw>(&command))
-    stages = {&draw->vertex, &draw->fragment};
-  if (const auto* dispatch = std::get_if<cmd::Dispatch>(&command)) stages = {&dispatch->compute};
-  std::erase_if(stages, [](const cmd::Stage* stage) { return !stage->shader; });
-  return stages;
-}
-
 }  // namespace rp::snapshot

@@ -10,7 +10,4 @@ void addSettings(const cmd::Command& command, Facts& facts);
 // Gives false if the command has no such setting.
 bool restoreSetting(cmd::Command& command, const FactName& name, std::string_view value);
 
-// Those that have a shader.
-std::vector<const cmd::Stage*> stagesOf(const cmd::Command& command);
-
 }  // namespace rp::snapshot

@@ -48,16 +48,6 @@ std::vector<std::string> codeLines(const ir::Shader& shader) {
   return lines;
 }
 
-// The macro that a line defines, and the rest of the line.
-std::optional<std::pair<std::string_view, std::string_view>> macroOf(std::string_view line) {
-  if (!line.starts_with('#')) return std::nullopt;
-  line = trimmed(line.substr(1));
-  if (!line.starts_with("define")) return std::nullopt;
-  line = trimmed(line.substr(6));
-  const auto end = std::ranges::find_if_not(line, isNameLetter);
-  return {{{line.begin(), end}, trimmed({end, line.end()})}};
-}
-
 // A minified shader has all its statements on one line.
 void addPieces(std::string_view line, std::uint32_t number, std::vector<ShaderLine>& lines) {
   while (!line.empty()) {
@@ -164,7 +154,7 @@ std::vector<ShaderLine> significantLines(const ir::Shader& shader) {
   const std::vector<std::string> code = codeLines(shader);
   std::multimap<std::string_view, std::size_t> macros;
   for (std::size_t i = 0; i < code.size(); ++i) {
-    if (const auto macro = macroOf(code[i])) macros.emplace(macro->first, i);
+    if (const auto macro = ir::macroOf(code[i])) macros.emplace(macro->first, i);
   }
 
   std::vector<bool> kept(code.size());
@@ -173,7 +163,8 @@ std::vector<ShaderLine> significantLines(const ir::Shader& shader) {
   while (!pending.empty()) {
     const std::size_t i = pending.back();
     pending.pop_back();
-    if (i >= code.size() || kept[i] || (code[i].starts_with('#') && !macroOf(code[i]))) continue;
+    if (i >= code.size() || kept[i] || (code[i].starts_with('#') && !ir::macroOf(code[i])))
+      continue;
     kept[i] = true;
     const bool goesOn = code[i].starts_with('#')
                             ? code[i].ends_with('\\')
@@ -189,17 +180,6 @@ std::vector<ShaderLine> significantLines(const ir::Shader& shader) {
     if (kept[i]) addPieces(code[i], static_cast<std::uint32_t>(i + 1), lines);
   }
   return lines;
-}
-
-std::string declaredName(const ir::Shader& shader) {
-  std::string name;
-  for (const std::string_view line : ir::sourceLines(shader)) {
-    const auto macro = macroOf(trimmed(line));
-    if (!macro || macro->second.empty()) continue;
-    if (macro->first == "SHADER_NAME") return std::string(macro->second);
-    if (macro->first == "SHADER_TYPE") name = macro->second;
-  }
-  return name;
 }
 
 std::string lineDigest(std::string_view text) {

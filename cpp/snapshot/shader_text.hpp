@@ -12,10 +12,6 @@ std::string codeDigest(const ir::Shader& shader);
 // engine's shader is mostly lines that its preprocessor leaves out.
 std::vector<ShaderLine> significantLines(const ir::Shader& shader);
 
-// What engines put in `#define SHADER_NAME` or `SHADER_TYPE` for debuggers to show. It may be
-// empty.
-std::string declaredName(const ir::Shader& shader);
-
 // The first line that differs, and how many do.
 struct LineChange {
   std::optional<std::string> before;

@@ -2,11 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "lint/report.hpp"
 #include "recorded/canvas.hpp"
 #include "replay/machine.hpp"
 #include "snapshot/change_report.hpp"
 #include "snapshot/digest.hpp"
 #include "snapshot/effects.hpp"
+#include "snapshot/known_findings.hpp"
 #include "snapshot/nan_watch.hpp"
 #include "snapshot/words.hpp"
 
@@ -77,9 +79,7 @@ Picture paintChanged(const Picture& expected, const Picture& actual) {
       const auto pale = static_cast<std::uint8_t>(std::max(0, 150 - 10 * step));
       return {255, pale, static_cast<std::uint8_t>(pale / 2), 255};
     }
-    const auto grey = static_cast<std::uint8_t>(255 - (255 - (old[0] + 2 * old[1] + old[2]) / 4) *
-                                                          old[3] / (255 * 5));
-    return {grey, grey, grey, 255};
+    return faded(old);
   });
 }
 
@@ -127,13 +127,28 @@ const Summary& Snapshot::summary() {
   return *summary_;
 }
 
-Baseline Snapshot::baseline() {
+std::string Snapshot::frameDigest() {
   Digest frame;
   for (const Step& step : summary().steps) frame.add(digestOf(step));
+  return frame.hex(16);
+}
+
+Baseline Snapshot::baseline() {
   return {.picture = pictureDigest(picture()),
           .overbright = drawn().overbright,
-          .frame = frame.hex(16),
+          .frame = frameDigest(),
           .summary = summary()};
+}
+
+const Json& Snapshot::findings() {
+  if (!findings_)
+    findings_ = std::make_shared<const Json>(
+        lint::reportOf(list_, lint::findHazards(list_, lint::Noise::LeftOut))["findings"]);
+  return *findings_;
+}
+
+Json Snapshot::findingsNewSince(const Baseline& baseline) {
+  return baseline.frame == frameDigest() ? Json::array() : newFindings(findings(), baseline);
 }
 
 std::optional<std::string> Snapshot::nanMessage() {

@@ -24,10 +24,15 @@ class Snapshot {
 
   const cmd::List& list() const { return list_; }
   const Picture& picture() { return drawn().picture; }
-  // With the whole summary.
+  // With the whole summary, and without findings.
   Baseline baseline();
   // Each has a `name`, which is blank or nan, and a `message`.
   Json faults();
+
+  // The linter's, as in its report.
+  const Json& findings();
+  // A frame that asks for just what the baseline's did has none, and is not linted again.
+  Json findingsNewSince(const Baseline& baseline);
 
   bool matches(const Picture& expected, const Baseline& baseline);
   Difference compare(const Picture& expected, Baseline baseline);
@@ -42,11 +47,13 @@ class Snapshot {
 
   const Drawn& drawn();
   const Summary& summary();
+  std::string frameDigest();
   std::optional<std::string> nanMessage();
 
   cmd::List list_;
   std::optional<Drawn> drawn_;
   std::optional<Summary> summary_;
+  std::shared_ptr<const Json> findings_;
 };
 
 }  // namespace rp::snapshot

@@ -1,5 +1,6 @@
 #include "snapshot/summary.hpp"
 
+#include "shader/source_lines.hpp"
 #include "snapshot/digest.hpp"
 #include "snapshot/settings.hpp"
 #include "snapshot/shader_text.hpp"
@@ -124,7 +125,7 @@ class Summarizer {
   const Known& know(const ir::Shader& shader) {
     Known& known = known_[&shader];
     if (known.key.empty()) {
-      known = {codeDigest(shader), declaredName(shader), fieldsRead(shader)};
+      known = {codeDigest(shader), ir::declaredName(shader), fieldsRead(shader)};
       if (!summary_.shaders.contains(known.key))
         summary_.shaders[known.key] = significantLines(shader);
     }

@@ -33,12 +33,6 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return text;
 }
 
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n\v\f";
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(kSpace)));
-  return text.substr(0, text.find_last_not_of(kSpace) + 1);
-}
-
 std::string oneLine(std::string_view text, std::size_t bytes) {
   std::size_t end = std::min(text.size(), bytes);
   while (end > 0 && end < text.size() && (text[end] & 0xc0) == 0x80) --end;

@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text_lines.hpp"
+
 // Small pieces of the text of baselines and messages.
 namespace rp::snapshot {
 
@@ -13,7 +15,6 @@ float floatOfText(std::string_view text);
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
-std::string_view trimmed(std::string_view text);
 
 // A name or a label from a page, fit for one line: no control characters, and whole characters of
 // at most `bytes` bytes.
