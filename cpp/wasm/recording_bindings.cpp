@@ -4,7 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/limits.hpp"
+#include "lint/report.hpp"
 #include "recorded/check.hpp"
+#include "snapshot/known_findings.hpp"
 #include "snapshot/snapshot.hpp"
 #include "wasm/convert.hpp"
 
@@ -36,6 +38,20 @@ val checkedRecording(const RecordingFile& file) {
   return result;
 }
 
+val lintedRecording(const RecordingFile& file) {
+  const cmd::List list = lower(file.frame());
+  const lint::Findings findings = lint::findHazards(list, lint::Noise::Mapped);
+  val maps = val::array();
+  for (std::size_t i = 0; i < findings.list.size(); ++i)
+    maps.call<void>("push", toJs(lint::paintMap(findings, i)));
+  val result = val::object();
+  result.set("report", lenientText(lint::reportOf(list, findings)));
+  result.set("image", toJs(findings.picture));
+  result.set("map", toJs(lint::paintMap(findings)));
+  result.set("findingMaps", maps);
+  return result;
+}
+
 // Whoever takes a snapshot reports the page's errors too, so rejected work is no obstacle here.
 struct RecordedSnapshot : snapshot::Snapshot {
   explicit RecordedSnapshot(const RecordingFile& file)
@@ -45,6 +61,12 @@ struct RecordedSnapshot : snapshot::Snapshot {
 
   std::string calls;
 };
+
+std::string baselineText(RecordedSnapshot& self) {
+  snapshot::Baseline baseline = self.baseline();
+  baseline.findings = snapshot::findingLines(self.findings());
+  return snapshot::writeBaseline(std::move(baseline));
+}
 
 Picture pictureFrom(const val& object) {
   Picture picture{sizeFrom(object), vectorFrom<Rgba8, std::uint8_t>(object["rgba"])};
@@ -70,7 +92,8 @@ EMSCRIPTEN_BINDINGS(recording) {
       .function("describe", describeRecording)
       .function(
           "render", +[](const RecordingFile& file) { return toJs(renderRecording(file)); })
-      .function("check", checkedRecording);
+      .function("check", checkedRecording)
+      .function("lint", lintedRecording);
 
   using Self = RecordedSnapshot;
   emscripten::class_<Self>("Snapshot")
@@ -79,8 +102,14 @@ EMSCRIPTEN_BINDINGS(recording) {
           "callsDigest", +[](const Self& self) { return self.calls; })
       .function(
           "image", +[](Self& self) { return toJs(self.picture()); })
+      .function("baselineText", baselineText)
       .function(
-          "baselineText", +[](Self& self) { return snapshot::writeBaseline(self.baseline()); })
+          "findings", +[](Self& self) { return lenientText(self.findings()); })
+      .function(
+          "newFindings",
+          +[](Self& self, const std::string& text) {
+            return lenientText(self.findingsNewSince(snapshot::readBaseline(text)));
+          })
       .function(
           "faults", +[](Self& self) { return lenientText(self.faults()); })
       .function(
