@@ -10,7 +10,8 @@ using ir::Op;
 
 // A wider range owes its width to a hazard of its own, and is left to the trials of rounding.
 bool isNarrow(FloatRange range) {
-  return range.high - range.low <= std::max(0x1p-8F, 0x1p-18F * range.largestMagnitude());
+  return range.high - range.low <=
+         std::clamp(0x1p-18F * range.largestMagnitude(), 0x1p-8F, 0x1p-2F);
 }
 
 std::optional<Violation> outside(Hazard hazard, Traced x, float least, float most) {
@@ -20,10 +21,11 @@ std::optional<Violation> outside(Hazard hazard, Traced x, float least, float mos
   return std::nullopt;
 }
 
-bool takesUpperEnd(Word key, int variant) {
+// From 0 to 1. The second variant mirrors the first.
+float shareOf(Word key, int variant) {
   key = (key ^ key >> 15 ^ static_cast<Word>(variant / 2) * 0x632be5ab) * 0x2c1b3c6d;
   key = (key ^ key >> 12) * 0x297a2d39;
-  return (key >> 31 ^ (variant & 1)) != 0;
+  return static_cast<float>(((variant & 1) != 0 ? ~key : key) >> 8) * 0x1p-24F;
 }
 
 // The neighbour of `result` on the other side of the exact value.
@@ -125,7 +127,8 @@ std::optional<Word> acrossJump(Op op, Traced a, Traced b, Word result) {
 }
 
 float otherRounding(Op op, float a, float b, float c, float result, int variant) {
-  const bool upper = takesUpperEnd(wordOf(result) + 3 * wordOf(a), variant);
+  const float share = shareOf(wordOf(result) + 3 * wordOf(a), variant);
+  const bool upper = share >= 0.5F;
   switch (op) {
     case Op::Add: return upper ? otherNeighbour(double{a} + b, result) : result;
     case Op::Subtract: return upper ? otherNeighbour(double{a} - b, result) : result;
@@ -138,7 +141,7 @@ float otherRounding(Op op, float a, float b, float c, float result, int variant)
   if (!range.isBounded()) return result;
   // Whatever the letter allows, no device leaves these limits, so no shader guards against that.
   if (op == Op::Sin || op == Op::Cos)
-    return std::clamp(upper ? range.high : range.low, -1.0F, 1.0F);
+    return std::clamp(range.low + share * (range.high - range.low), -1.0F, 1.0F);
   return upper ? range.high : range.low;
 }
 
@@ -152,7 +155,7 @@ float otherSum(std::span<const float> pairs, float result, int variant) {
   }
   if (!std::isfinite(result)) return result;
   const auto fused = static_cast<float>(exact);
-  return takesUpperEnd(wordOf(result), variant) ? otherNeighbour(exact, fused) : backward;
+  return shareOf(wordOf(result), variant) >= 0.5F ? otherNeighbour(exact, fused) : backward;
 }
 
 float atLeastPrecision(float value, bool isFixedPoint, int variant) {

@@ -33,8 +33,8 @@ bool jumps(ir::Op op);
 // The result on the other side of the jump, if rounding alone could get there.
 std::optional<Word> acrossJump(ir::Op op, Traced a, Traced b, Word result);
 
-// An end of the range that the operation's result may lie in. As on a real device, the same
-// operands give the same end.
+// Another value in the range that the operation's result may lie in. As on a real device, the same
+// operands give the same one.
 float otherRounding(ir::Op op, float a, float b, float c, float result, int variant);
 float otherSum(std::span<const float> pairs, float result, int variant);
 

@@ -19,16 +19,17 @@ std::string arrow(std::string_view before, std::string_view after) {
   return std::string(before) + " → " + std::string(after);
 }
 
+std::string inBrackets(std::string_view words) {
+  const std::vector<std::string_view> each = split(words, " ");
+  return each.size() == 1 ? std::string(words) : "(" + join({each.begin(), each.end()}, ", ") + ")";
+}
+
 std::string numbersChange(std::string_view before, std::string_view after) {
   if (before.starts_with('#') || after.starts_with('#')) return "has other values";
   const std::vector<std::string_view> old = split(before, " ");
   const std::vector<std::string_view> now = split(after, " ");
-  const auto vector = [](const std::vector<std::string_view>& numbers) {
-    return numbers.size() == 1 ? std::string(numbers[0])
-                               : "(" + join({numbers.begin(), numbers.end()}, ", ") + ")";
-  };
   if (now.size() <= kLongestVector || old.size() != now.size())
-    return arrow(vector(old), vector(now));
+    return arrow(inBrackets(before), inBrackets(after));
   std::vector<std::string> elements;
   for (std::size_t i = 0; i < now.size(); ++i) {
     if (old[i] != now[i])
@@ -39,16 +40,36 @@ std::string numbersChange(std::string_view before, std::string_view after) {
   return join(elements, ", ") + (more > 0 ? " and " + std::to_string(more) + " more" : "");
 }
 
+// Of a part that a fact leaves out.
+std::string_view usualValueOf(std::string_view part) {
+  return part == "samples" || part == "levels" || part == "anisotropy" ? "1" : "default";
+}
+
+// Those that the other text lacks.
+std::string ownParts(std::string_view text, std::string_view other) {
+  const std::vector<std::string_view> shared = split(other, ", ");
+  std::vector<std::string> own;
+  for (const std::string_view part : split(text, ", ")) {
+    const std::size_t space = std::min(part.find(' '), part.size());
+    if (std::ranges::count(shared, part) > 0) continue;
+    own.emplace_back(part.substr(0, space + 1)).append(inBrackets(trimmed(part.substr(space))));
+  }
+  return join(own, ", ");
+}
+
 // Of `compare less, write yes` and the like, only the parts that differ.
 std::string partsChange(std::string_view before, std::string_view after) {
-  if (before == "off" || after == "off" || before == "incomplete" || after == "incomplete")
-    return arrow(before, after);
+  const auto isBare = [](std::string_view text) {
+    return text.starts_with("off") || text == "incomplete";
+  };
+  if (isBare(before) != isBare(after))
+    return arrow(ownParts(before, after), ownParts(after, before));
   std::map<std::string_view, std::pair<std::string_view, std::string_view>> parts;
   std::vector<std::string_view> order;
   for (const bool isNew : {true, false}) {
     for (const std::string_view part : split(isNew ? after : before, ", ")) {
       const std::string_view name = part.substr(0, part.find(' '));
-      const auto [entry, isFirst] = parts.try_emplace(name, "default", "default");
+      const auto [entry, isFirst] = parts.try_emplace(name, usualValueOf(name), usualValueOf(name));
       (isNew ? entry->second.second : entry->second.first) = trimmed(part.substr(name.size()));
       if (isFirst) order.push_back(name);
     }
@@ -58,8 +79,9 @@ std::string partsChange(std::string_view before, std::string_view after) {
     const auto [old, now] = parts[name];
     if (old == now) continue;
     const bool isDigest = old.starts_with('#') && now.starts_with('#');
-    texts.push_back(isDigest ? "other " + std::string(name)
-                             : join({std::string(name), arrow(old, now)}, " "));
+    texts.push_back(isDigest
+                        ? "other " + std::string(name)
+                        : join({std::string(name), arrow(inBrackets(old), inBrackets(now))}, " "));
   }
   return join(texts, ", ");
 }
@@ -84,6 +106,7 @@ std::string factChange(const Change& change) {
       isAttribute || topic == Topic::Uniform || topic == Topic::Sampler || topic == Topic::Texture;
   const std::string subject = std::string(isAttribute ? "attribute" : nameOf(topic)) + " " +
                               (isPagesName ? inCode(name) : name);
+  if (topic == Topic::Clear) return partsChange(before.value_or(""), after.value_or(""));
   if (!before) return subject + " is new (" + *after + ")";
   if (!after) return subject + " is gone (" + *before + ")";
   const bool isNumbers =

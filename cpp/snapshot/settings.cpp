@@ -61,6 +61,7 @@ class Parts {
   template <class Value>
   bool has(std::optional<Value>& setting, std::string_view name) {
     if (reads_) setting = given_.contains(name) ? std::optional(Value{}) : std::nullopt;
+    if (!setting) parts_.emplace_back("off");
     return setting.has_value();
   }
 
@@ -174,13 +175,13 @@ void describe(Parts& parts, cmd::Clear& clear) {
   const FormatTraits& traits = traitsOf(clear.surface.format);
   Texel& value = clear.value;
   if (traits.kind() == Kind::Integer) {
-    parts.always("to", value[0], value[1], value[2], value[3]);
+    parts.always("value", value[0], value[1], value[2], value[3]);
   } else {
     auto reals = std::bit_cast<std::array<float, 4>>(value);
     if (traits.depth) {
-      parts.always("to", reals[0]);
+      parts.always("value", reals[0]);
     } else {
-      parts.always("to", reals[0], reals[1], reals[2], reals[3]);
+      parts.always("value", reals[0], reals[1], reals[2], reals[3]);
     }
     value = std::bit_cast<Texel>(reals);
   }

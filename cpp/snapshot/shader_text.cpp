@@ -73,10 +73,14 @@ std::string withoutSerialNumbers(std::string_view text) {
   return plain;
 }
 
+bool opensFunction(std::string_view text) {
+  return text.ends_with('{') && text.find('(') != std::string_view::npos &&
+         !text.starts_with('}') && !text.starts_with("if") && !text.starts_with("else") &&
+         !text.starts_with("for") && !text.starts_with("while");
+}
+
 bool onlyDeclares(std::string_view text) {
-  const bool opensFunction =
-      text.ends_with('{') && !text.starts_with("if") && !text.starts_with("for");
-  return opensFunction || text.find_first_of("=(") == std::string_view::npos ||
+  return opensFunction(text) || text.find_first_of("=(") == std::string_view::npos ||
          text.starts_with('@') || text.starts_with("layout");
 }
 
@@ -202,7 +206,15 @@ std::optional<LineChange> firstChange(std::span<const ShaderLine> older,
     lacking = unmatched({older, newer}, [](const std::string& text) { return text; });
   if (gone.empty() && added.empty()) return std::nullopt;
 
-  // A statement says more than the declaration that came with it.
+  // Functions come before their callers, so where GLSL gains or loses whole ones, the last line is
+  // the call. A statement says more than the declaration that came with it.
+  const auto startFromLastIfWhole = [](std::vector<std::size_t>& indices,
+                                       std::span<const ShaderLine> lines) {
+    if (std::ranges::any_of(indices, [&](std::size_t i) { return opensFunction(lines[i].text); }))
+      std::ranges::reverse(indices);
+  };
+  startFromLastIfWhole(gone, older);
+  startFromLastIfWhole(added, newer);
   std::ranges::stable_partition(gone, [&](std::size_t i) { return !onlyDeclares(older[i].text); });
   std::ranges::stable_partition(added, [&](std::size_t i) { return !onlyDeclares(newer[i].text); });
   LineChange change{.count = std::max(gone.size(), added.size())};

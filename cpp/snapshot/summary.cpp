@@ -11,7 +11,7 @@
 namespace rp::snapshot {
 namespace {
 
-constexpr std::size_t kLongestLabelBytes = 60;
+constexpr std::size_t kLongestLabelBytes = 80;
 
 std::vector<std::pair<std::string, cmd::Surface>> targetsOf(const cmd::Draw& draw) {
   std::vector<std::pair<std::string, cmd::Surface>> targets;

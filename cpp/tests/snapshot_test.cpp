@@ -144,7 +144,7 @@ TEST(Snapshot, EachKindOfChangeHasItsSentence) {
         page.use(kTinted).set("tint", {1, 0, 0}).draw({0, 0, 3, 1});
       }),
       Lines{draw +
-            "blend target 0: off → color add zero one, alpha add zero one, writeMask 7, 3 pixels"});
+            "blend target 0: off → color (add, zero, one), alpha (add, zero, one), 3 pixels"});
   EXPECT_EQ(
       messagesOf([](Page& page, bool changed) {
         page.use(std::string(changed ? "#define GAIN 0.6" : "#define GAIN 0.5") +

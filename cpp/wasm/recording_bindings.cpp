@@ -41,14 +41,18 @@ val checkedRecording(const RecordingFile& file) {
 val lintedRecording(const RecordingFile& file) {
   const cmd::List list = lower(file.frame());
   const lint::Findings findings = lint::findHazards(list, lint::Noise::Mapped);
-  val maps = val::array();
-  for (std::size_t i = 0; i < findings.list.size(); ++i)
-    maps.call<void>("push", toJs(lint::paintMap(findings, i)));
+  val details = val::array();
+  for (std::size_t i = 0; i < findings.list.size(); ++i) {
+    val detail = val::object();
+    detail.set("map", toJs(lint::paintMap(findings, i)));
+    detail.set("shader", *findings.list[i].site.shader->source);
+    details.call<void>("push", detail);
+  }
   val result = val::object();
   result.set("report", lenientText(lint::reportOf(list, findings)));
   result.set("image", toJs(findings.picture));
   result.set("map", toJs(lint::paintMap(findings)));
-  result.set("findingMaps", maps);
+  result.set("details", details);
   return result;
 }
 

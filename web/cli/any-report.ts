@@ -6,6 +6,7 @@ import type { ComparisonReport } from '../labs/precision/compare.ts';
 import type { ProbesReport } from '../labs/precision/types.ts';
 import type { CheckResult } from '../pipeline/capture.ts';
 import type { DiffReport } from '../report/diff.ts';
+import type { LintReport } from '../report/lint.ts';
 import type { MergedReport } from '../report/merge.ts';
 import type { CalibrateReport, RenderReport, VerifyReport } from '../report/types.ts';
 
@@ -17,6 +18,7 @@ export type Report =
   | VerifyReport
   | MergedReport
   | DiffReport
+  | LintReport
   | CalibrateReport
   | RenderReport
   | SavedCheckResult

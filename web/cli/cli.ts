@@ -20,6 +20,7 @@ import { checkCommand } from './check.ts';
 import { diceCommand } from './dice.ts';
 import { diffCommand } from './diff.ts';
 import { experimentsCommand } from './experiments.ts';
+import { lintCommand } from './lint.ts';
 import { mergeCommand } from './merge.ts';
 import { complain, EXIT_STATUS, print, textTable } from './output.ts';
 import { parseRange, probesCommand } from './probes.ts';
@@ -238,6 +239,14 @@ function program(glossary: Glossary, finish: (outcome: keyof typeof EXIT_STATUS)
     .option('--out <DIR>', 'write report.json, report.html and the three images')
     .option('--json', JSON_HELP)
     .action(async (older, newer, options) => finish(await diffCommand(older, newer, options)));
+
+  root
+    .command('lint')
+    .description('find the shader lines that may look different on another GPU; needs no browser')
+    .argument('<FILE...>', '.rprec files')
+    .option('--out <DIR>', 'write report.json, report.html, report.sarif and maps of the pixels')
+    .option('--json', JSON_HELP)
+    .action(async (files, options) => finish(await lintCommand(files, options)));
 
   root
     .command('merge')

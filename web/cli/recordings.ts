@@ -1,4 +1,4 @@
-// Opens .rprec files, for `render` and `check`.
+// Opens .rprec files, for `render`, `check` and `lint`.
 
 import { closeSync, openSync, readSync } from 'node:fs';
 import { type RecordingFile, withCore } from '../core/core.ts';
@@ -34,7 +34,7 @@ export function isRecording(file: string): boolean {
   return isGzip(head);
 }
 
-function withRecording<T>(file: string, work: (recording: RecordingFile) => T): Promise<T> {
+export function withRecording<T>(file: string, work: (recording: RecordingFile) => T): Promise<T> {
   useThreads();
   progress(`Replaying ${file}`);
   return inPlace(file, () =>

@@ -3,6 +3,7 @@
 import type { TestInfo } from '@playwright/test';
 import { isInputError } from '../../core/errors.ts';
 import { png } from '../../report/files.ts';
+import { hazardText } from '../../report/lint.ts';
 import { firstWrongSentences } from '../../report/recording.ts';
 import { readBaseline, rivalProject, type Stored, writeBaseline } from './baseline.ts';
 import type { Subject } from './canvas.ts';
@@ -14,9 +15,12 @@ import { type Outcome, Settler } from './settle.ts';
 
 const HOW_TO_UPDATE = 'If the change is intended, run again with --update-snapshots.';
 const HOW_TO_REPLACE = 'To write the baseline afresh, run again with --update-snapshots.';
+const HOW_TO_ACCEPT = 'To keep it in the baseline as known, run again with --update-snapshots.';
 const HOW_TO_SETTLE =
   'If the page is animated, stop its time and seed its random numbers:\n' +
   '  test.use({ recording: { clock: 0, seed: 1 } });';
+
+const accepted = ({ message }: Fault): string => `the baseline keeps this as known: ${message}`;
 
 export interface Request {
   subject: Subject;
@@ -114,17 +118,19 @@ export class Assertion {
     const { mode, request } = this;
     const matches = await this.matches(frame);
     const { stored } = this;
-    const replaces = mode === 'all' || (mode === 'changed' && !matches);
+    const hazards = await this.newHazards(frame);
+    const replaces = mode === 'all' || (mode === 'changed' && (!matches || hazards.length > 0));
     const writes = !request.isNot && (stored.state === 'missing' || replaces);
     const holds = writes || (stored.state === 'whole' && matches !== request.isNot);
     const faults = this.forbidden([
       ...problems,
       ...(await frame.faults()),
       ...(holds ? await this.deviceFaults(frame) : []),
+      ...(writes ? [] : hazards),
     ]);
     const sharing = await this.sharingHint(frame);
     if (holds && faults.length === 0)
-      return writes ? this.write(frame, sharing) : { paragraphs: [] };
+      return writes ? this.write(frame, [...sharing, ...hazards.map(accepted)]) : { paragraphs: [] };
 
     await this.attachFrame(frame);
     const paragraphs = faultParagraphs(faults, request.allow);
@@ -139,7 +145,16 @@ export class Assertion {
       if (all !== shown) this.allChanges = all;
       paragraphs.push(shown, ...sharing, ...(faults.length > 0 ? [] : [HOW_TO_UPDATE]));
     }
+    if (faults.length > 0 && faults.every(({ name }) => name === 'hazard'))
+      paragraphs.push(HOW_TO_ACCEPT);
     return { paragraphs };
+  }
+
+  private async newHazards(frame: Replayed): Promise<Fault[]> {
+    const { stored, request } = this;
+    if (request.isNot || request.allow.includes('hazard')) return [];
+    const hazards = await frame.hazards(stored.state === 'whole' ? stored : undefined);
+    return hazards.map((hazard) => ({ name: 'hazard', message: hazardText(hazard) }));
   }
 
   private async deviceFaults(frame: Replayed): Promise<Fault[]> {

@@ -6,6 +6,7 @@ export const FAULTS = {
   nan: 'The picture has NaN in it',
   blank: 'The frame is blank',
   'device-mismatch': 'The GPU did not draw what the page asked for',
+  hazard: 'Something new may look different on another GPU',
 };
 
 export type FaultName = keyof typeof FAULTS;

@@ -3,6 +3,7 @@
 import { type RecordingFile, type Snapshot, withCore } from '../../core/core.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Picture } from '../../core/types.ts';
+import type { Hazard } from '../../report/lint.ts';
 import type { RecordingRun } from '../../report/types.ts';
 import { openRecording } from '../recording-file.ts';
 import { useThreads } from '../threads.ts';
@@ -64,6 +65,14 @@ export class Replayed {
   /** Those that show in the picture. */
   faults(): Promise<Fault[]> {
     return this.run(() => JSON.parse(this.snapshot.faults()));
+  }
+
+  /** The linter's findings, less those that the baseline has. */
+  hazards(baseline?: Baseline): Promise<Hazard[]> {
+    const { snapshot } = this;
+    return this.run(() =>
+      JSON.parse(baseline ? snapshot.newFindings(baseline.text) : snapshot.findings()),
+    );
   }
 
   hasCallsOf(other: Replayed): Promise<boolean> {
