@@ -93,7 +93,7 @@ add_layer(calibrate frame judge)
 add_layer(diagnose judge)
 add_layer(verify diagnose ray scene view)
 add_layer(capture verify)
-add_layer(labs/precision frame)
+add_layer(labs/precision frame glsl wgsl)
 add_layer(labs/micropoly scene)
 add_layer(labs/experiments verify)
 

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect } from '@playwright/test';
 import { audit, test } from './page-support.ts';
-import { needStack, probedApis, probesOn, rasterproof, SOAKING, STACKS } from './support.ts';
+import { needStack, probedApis, probesOn, rasterproof, STACKS } from './support.ts';
 
 /** docs/precision.md explains each of these. */
 const PACKING = ['functions.pack4x8snorm', 'functions.pack2x16unorm', 'functions.pack2x16snorm'];
@@ -33,8 +33,9 @@ function entriesOf(run) {
   );
 }
 
-// llvmpipe's one device is Firefox's WebGL2 in another browser.
-for (const stack of Object.keys(SOAKING ? STACKS : KNOWN)) {
+// llvmpipe's one device is Firefox's WebGL2 in another browser, but for `mediump`.
+const MEDIUMP = { swiftshader: 'binary32', firefox: 'binary32', llvmpipe: 'binary16' };
+for (const stack of Object.keys(STACKS)) {
   test(`${stack}: probes measure the known behaviour, and every control is recognized`, async () => {
     await needStack(stack);
     const { status, report, out } = await probesOn(stack);
@@ -50,7 +51,7 @@ for (const stack of Object.keys(SOAKING ? STACKS : KNOWN)) {
         known ? PACKING : [],
       );
       for (const { name, verdict, control, controls, samples } of entries.filter(
-        (entry) => entry.verdict === 'pass',
+        (entry) => entry.verdict === 'pass' || entry.controls?.length > 0,
       )) {
         expect(
           controls?.length > 0
@@ -66,6 +67,9 @@ for (const stack of Object.keys(SOAKING ? STACKS : KNOWN)) {
       expect(holes[0]).toBe(0);
       expect(holes[3], 'a recomposed matrix').toBeGreaterThan(100);
       expect(run.functions.sin.verdict).toBe(known ? 'pass' : 'not-applicable');
+      for (const name of ['nan', 'negativePower', 'normalizeZero', 'interpolatedId'])
+        expect(run.probes[name].verdict, name).toBe('not-applicable');
+      if (run.api === 'webgl2') expect(run.probes.mediump.outcome).toBe(MEDIUMP[stack]);
       if (!known) continue;
       expect(run.functions.sin.maxAbsError / known.sin).toBeCloseTo(1, 0);
       expect(run.functions.inverseSqrt.maxUlpError).toBeCloseTo(1.4, 0);
@@ -121,18 +125,61 @@ test('an expression is tried on both APIs, and a syntax error is marked', async 
     'x=-1e3..1e3',
   ]);
   expect(status).toBe(0);
+  expect(report.runs.map(({ expression }) => expression.translated)).toEqual([false, true]);
   for (const { expression } of report.runs) {
     expect(expression).toMatchObject({
       verdict: 'pass',
       violations: 0,
+      conforms: true,
+      portable: false,
+      tolerance: null,
+      hazards: [{ kind: 'jump', line: 1, column: 21 }],
       inputs: [{ low: -1000 }, { high: 1 }],
     });
-    expect(expression.reassociations[0]).toContain('3 terms of x*x + y*y + 1');
+    expect(expression.reassociations[0]).toContain('3 terms');
   }
   const typo = await rasterproof(['probes', '--expression', '1 + sine(x)']);
   expect(typo).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('1 + sine(x)\n      ^^^^'),
+  });
+});
+
+test('a pasted function runs on the API of its language, and the other is named', async () => {
+  await needStack('swiftshader');
+  const file = test.info().outputPath('shade.glsl');
+  writeFileSync(
+    file,
+    `\ufeff#version 300 es\r
+float word(float x) { return x * x; }\r
+vec2 shade(vec2 uv, int n) {\r
+  return vec2(word(uv.x) * float(n), smoothstep(uv.y, 0.5, uv.x));\r
+}\r\n`,
+  );
+  const probe = (...more) => rasterproof(['probes', '--stack', 'swiftshader', '--json', ...more]);
+  const { status, report } = await probe('--file', file, '--range', 'n=-9..9');
+  expect(status).toBe(0);
+  expect(report.skipped).toEqual([{ api: 'webgpu', reason: expect.stringContaining('GLSL ES') }]);
+  expect(report.runs).toMatchObject([
+    {
+      api: 'webgl2',
+      expression: { verdict: 'not-applicable', conforms: true, portable: false, tolerance: null },
+    },
+  ]);
+  expect(report.runs[0].expression.hazards).toContainEqual(
+    expect.objectContaining({ kind: 'undefined', line: 4, column: 38 }),
+  );
+  expect(await probe('--file', file, '--api', 'webgpu')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('only WebGL2 runs'),
+  });
+  // Only the browser reads a function that is never called.
+  const unused = 'const k = 2;\nfn g() -> u32 { return 1.5; }\nfn f(x: f32) -> f32 { return x; }';
+  expect(
+    await rasterproof(['probes', '--stack', 'swiftshader', '--expression', unused]),
+  ).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('refuses it as WGSL, at line 2'),
   });
 });
 
@@ -145,19 +192,34 @@ test('the Precision section probes the device and tries what is typed', async ({
   await expect(probes.getByRole('img', { name: 'sin: error, absolute' }).first()).toBeVisible();
 
   const own = page.getByRole('region', { name: 'Your own expression' });
-  await own.getByRole('textbox', { name: 'Scalar WGSL expression' }).fill('2 * sine(t)');
+  const text = own.getByRole('textbox', { name: 'WGSL or GLSL' });
+  const box = (name) => own.getByRole('textbox', { name, exact: true });
+  await text.fill('2 * sine(t)');
   await expect(own.locator('mark')).toHaveText('sine');
-  await own.getByRole('textbox', { name: 'Scalar WGSL expression' }).fill('2 * sin(t)');
-  await expect(own).toContainText('Suggested tolerance');
-  for (const [end, value] of [
-    ['to', '200'],
-    ['from', '100'],
-  ]) {
-    await own.getByRole('textbox', { name: `t ${end}` }).fill(value);
-    await page.keyboard.press('Enter');
-  }
-  await expect(own).toContainText('No tolerance is safe');
+  await text.fill('k * sin(t)');
+  await expect(own).toContainText('It is portable. Suggested tolerance');
+  await box('t to').fill('200');
+  await box('t from').fill('100');
+  await expect(own).toContainText('It is not portable. No tolerance is safe');
   await expect.poll(() => page.url()).toContain('ranges=t%3D100..200');
+
+  // A bad range stays, with its message and with no result, whatever else is edited.
+  await box('t to').fill('2,5');
+  await box('k to').fill('3');
+  await expect.poll(() => page.url()).toContain('k%3D0..3');
+  await text.fill('k * cos(t) + z');
+  await expect(box('z to')).toBeVisible();
+  await expect(box('t to')).toHaveValue('2,5');
+  await expect(own.getByRole('status')).toContainText('The range of t: "2,5" is not a number');
+  await expect(page.locator('#tried')).toBeEmpty();
+  await box('t to').fill('2');
+  await expect(own.getByRole('status')).toContainText('the range of t ends before it starts');
+  await expect(page.locator('#tried')).toBeEmpty();
+
+  await text.fill('float stripes(vec2 uv) {\n  return fract(uv.x * 10.0);\n}');
+  await expect(own).toContainText('Not tried on WebGPU');
+  await expect(own).toContainText('Line 2, column 10: "fract" jumps');
+  await expect(box('uv.y to')).toHaveValue('1');
 
   await page.locator('#probe-files').setInputFiles(await bench.download('Report, JSON'));
   await expect(probes).toContainText('0 differences');

@@ -77,6 +77,8 @@ class Evaluator {
   LaneMask active() const { return active_; }
   std::uint32_t placeOf(std::uint32_t variable) const { return shader_->registerCount + variable; }
   ShaderLanes& values(std::uint32_t place) { return low(place); }
+  WordRange range(std::uint32_t place, int lane) const { return get(place, lane); }
+  void setRange(std::uint32_t place, int lane, WordRange value) { set(place, lane, value); }
   // Each lane that runs, with the rest of its quad if the shader takes derivatives.
   LaneMask neededLanes() const;
   // The operands of a lookup, and what the last texture instruction gave.

@@ -2,6 +2,7 @@
 
 #include "labs/precision/acceptance.hpp"
 #include "labs/precision/lab.hpp"
+#include "labs/precision/own_evaluation.hpp"
 #include "shader/range_operations.hpp"
 #include "tests/support.hpp"
 
@@ -193,34 +194,16 @@ TEST(Intervals, FollowEachLanguage) {
   EXPECT_TRUE(intervalOf("a * b", {0x1p-140, 0x1p100}).accepts(0));
 }
 
-TEST(Expressions, ErrorsNameTheirColumns) {
-  for (const auto& [text, message] : std::map<std::string, std::string>{
-           {"", "column 1: the expression ends"},
-           {"x * (y + 1", "column 11: the expression ends where it needs \")\""},
-           {"1 + sine(x)", "columns 5-8: \"sine\" is not a scalar function; did you mean \"sin\""},
-           {"x ^ 2", "column 3: ^ is not a power"},
-           {"x * 0,5", "column 6: a comma"},
-           {"x * (1 / 2)", "columns 6-10: WGSL divides whole numbers"},
-           {"pow(x)", "columns 1-6: pow takes 2 arguments"},
-           {"x + 1e39", "columns 5-8: this constant"},
-           {"_less(x, y)", "not a scalar function"},
-           {"a+b+c+d+e+f+g+h", "column 15: an expression may have 7 inputs"},
-           {std::string(500, '('), "nested"},
-           {std::string(2000, 'x'), "1000 characters"}}) {
-    EXPECT_TRUE(contains(refusalOf([&] { parseTyped(text); }), message));
-  }
-  EXPECT_EQ(parseTyped(" -x * .5f + 1e-3 % rate ").expression.value({3, 1}), -1.499);
-}
-
 // The study's entry for a device on which each sample gives `results(inputs)`.
 template <class Device>
 Json judged(const Study& study, Device results) {
   const Job& job = study.jobs.at(0);
   std::vector<std::uint32_t> bits(4 * job.size.pixelCount());
   for (std::size_t i = 0; i < job.size.pixelCount(); ++i) {
-    const float* row = &job.inputs[i * Job::kRowLength];
+    const float* row = &job.inputs[i * job.inputsPerSample];
     bits[4 * i] = std::bit_cast<std::uint32_t>(results(row));
-    bits[4 * i + 1] = std::bit_cast<std::uint32_t>(results(row) * (1 + row[7]));
+    if (job.inputsPerSample == Job::kRowLength)
+      bits[4 * i + 1] = std::bit_cast<std::uint32_t>(results(row) * (1 + row[7]));
   }
   return study.judge({{job, bits}});
 }
@@ -266,10 +249,227 @@ TEST(OwnExpression, TheToleranceCoversAConformingDeviceAndAWrongOneFails) {
   EXPECT_LT(absolute, 1e-4);
   EXPECT_LT(relative, 1e-6);
   for (std::size_t i = 0; i < 4096; ++i) {
-    const float* x = &study.jobs[0].inputs[i * Job::kRowLength];
+    const float* x = &study.jobs[0].inputs[i * 3];
     const double exact = double{x[0]} * x[1] - x[2];
     ASSERT_LE(std::abs(unfused(x) - exact), absolute + relative * std::abs(exact));
   }
+}
+
+TEST(OwnExpression, ItsRangesHoldEveryGroupingThatTheOracleTries) {
+  Random random(11);
+  int compared = 0;
+  for (int round = 0; round < rounds(150); ++round) {
+    std::string text = "a";
+    for (int terms = 2 + random.below(4); terms > 0; --terms) {
+      const char op = round % 3 == 0 ? "+-"[random.below(2)] : "+-**/"[random.below(5)];
+      // The oracle lets 0 / c be a subnormal, so nothing is subtracted from itself.
+      const int letter = op == '-' ? terms : random.below(4);
+      const std::string other(1, static_cast<char>('a' + letter));
+      text = std::string("(").append(text).append(1, op).append(other).append(")");
+    }
+    const auto language = static_cast<Language>(round % 2);
+    const OwnFunction function = *readOwnText(text, {})[round % 2].function;
+    RangeRun run(function);
+    for (int sample = 0; sample < 8; ++sample) {
+      Inputs inputs{};
+      for (double& x : inputs)
+        x = InputDomain{1e-4, 1e4, InputDomain::Spread::SignedBinades}.draw(random, kF32);
+      InputBox box;
+      for (const OwnInput& input : function.inputs())
+        box.push_back(Interval::point(inputs[input.name[0] - 'a']));
+      const BoxResult result = run.over({&box, 1}, 0).at(0);
+      const Interval oracle = intervalOf(text, inputs, {language});
+      if (result.freedoms != 0 || !oracle.isBounded()) continue;
+      ++compared;
+      const Interval range = result.ranges[0];
+      const auto where = text + " at " + testing::PrintToString(inputs);
+      ASSERT_LE(range.low, oracle.low) << where;
+      ASSERT_GE(range.high, oracle.high) << where;
+    }
+  }
+  EXPECT_GT(compared, rounds(1000));
+}
+
+// The entry for a device that gives 0 everywhere.
+Json entryFor(const std::string& text, const InputRanges& ranges = {},
+              Language language = Language::Wgsl) {
+  return judged(ownExpression(text, ranges, language), [](const float*) { return 0.0F; });
+}
+
+std::string hazardsIn(const Json& entry) {
+  std::string words;
+  for (const Json& hazard : entry["hazards"]) {
+    words.append(words.empty() ? "" : "; ").append(hazard["kind"].get<std::string>());
+    if (!hazard["line"].is_null())
+      words.append(" ").append(hazard["line"].dump()).append(":").append(hazard["column"].dump());
+  }
+  return words;
+}
+
+TEST(OwnExpression, FindsWhatNoSampleHitsAndThenSuggestsNoTolerance) {
+  using enum Language;
+  struct Row {
+    std::string text;
+    InputRanges ranges;
+    std::string hazards;
+    Language language = Wgsl;
+  };
+  for (const auto& [text, ranges, hazards, language] : std::vector<Row>{
+           {"fract(u * 10)", {{"u", {0.13, 0.77}}}, "jump 1:1"},
+           {"floor(u * 7.3)", {{"u", {0.13, 0.14}}}, "jump 1:1", GlslEs},
+           {"2.0 + mod(x, 0.3)", {{"x", {0.1, 0.4}}}, "jump 1:7", GlslEs},
+           {"x % 0.3", {{"x", {0.1, 0.4}}}, "jump 1:3", GlslEs},
+           {"step(0.3, x * x)", {}, "jump 1:1"},
+           {"y * f32(x * x + z * z < 0.7)", {}, "jump 1:23"},
+           {"i32(x * 3.3)", {{"x", {0.1, 0.4}}}, "jump 1:1"},
+           {"atan2(y, x)", {{"y", {-0.3, 0.7}}, {"x", {-2, -1}}}, "exact-jump 1:1"},
+           {"1 / (x - 0.3)", {}, "undefined 1:3"},
+           {"sqrt(distance(p, vec2(0.3, 0.7)) - 1e-4)", {}, "undefined 1:1"},
+           {"normalize(v - 0.3)", {}, "undefined 1:1"},
+           {"sin(t)", {{"t", {0, 3.2}}}, "no-bound 1:1"},
+           {"sin(t)", {}, "no-bound 1:1", GlslEs},
+           {"exp(x)", {{"x", {0, 100}}}, "no-bound 1:1"},
+           {"(a + 1e8) - 1e8", {}, "too-wide"},
+           {"clamp((x * 3 - 1) * 1e9, 0, 1)", {}, "too-wide"},
+           {"smoothstep(0.3, 0.3000001, x * x + y * y)", {}, "too-wide", GlslEs},
+           {"1 / sqrt(x)", {}, "undefined 1:3"},
+           {"sign(x * 0x1p-30)", {}, "jump 1:1"},
+           {"tanh(x)", {{"x", {0, 100}}}, "no-bound 1:1"},
+           {"uint(x)", {{"x", {-0.9, 1}}}, "undefined 1:1", GlslEs},
+           {"determinant(mat2(a, b, c, d))", {}, "no-bound 1:1", GlslEs},
+           {"#define T(x) tanh(x)\nfloat f(float x) { return T(x); }", {}, "no-bound 2:27", GlslEs},
+           {"float f(lowp float x) { return x * x + x + x; }", {}, "no-bound 1:42", GlslEs},
+           {"float f(mediump float x) { return x * x; }",
+            {{"x", {0, 200}}},
+            "no-bound 1:37",
+            GlslEs},
+           {"int f(mediump int n) { return n * n; }", {}, "no-bound 1:33", GlslEs},
+           {"smoothstep(1.0, 0.0, x)", {}, "undefined 1:1", GlslEs},
+           {"smoothstep(1, 0, x)", {}, "undefined 1:1", GlslEs},
+           {"#define K 10.0\r\nfloat f(vec2 uv) {\r\n  if (uv.x * K > 3.3) return 1.0;\r\n"
+            "  return uv.y;\r\n}",
+            {},
+            "jump 3:16",
+            GlslEs}}) {
+    const Json entry = entryFor(text, ranges, language);
+    EXPECT_EQ(hazardsIn(entry), hazards) << text;
+    EXPECT_EQ(entry["portable"], hazards.starts_with("exact-jump")) << text;
+    EXPECT_EQ(entry["tolerance"].is_null(), entry["portable"] == false) << text;
+  }
+  const Json jump = entryFor("fract(u * 10)", {{"u", {0.23, 0.37}}})["hazards"][0];
+  EXPECT_NEAR(jump["input"][0].get<double>(), 0.3, 1e-7);
+  EXPECT_EQ(jump["results"], Json({0, 1}));
+}
+
+TEST(OwnExpression, WhatEveryDeviceAgreesOnIsPortable) {
+  for (const auto& [text, ranges] : std::vector<std::pair<std::string, InputRanges>>{
+           {"fract(u * 10)", {{"u", {0.11, 0.19}}}},
+           {"floor(x * 4) + step(0.5, y)", {}},
+           {"floor(floor(x) * 0.5)", {{"x", {-9, 9}}}},
+           {"select(x * 3, 1.0, x * 3 > 1.0)", {}},
+           {"select(0, sqrt(x), x >= 0)", {{"x", {-1, 1}}}},
+           {"sqrt(x * x + y * y + z * z)", {{"x", {-1, 1}}}},
+           {"smoothstep(1.0, 0.0, x)", {}},
+           {"normalize(v)", {{"v.z", {0.5, 1}}}},
+           {"(n * 747796405u + 2891336453u) >> 4u", {{"n", {0, 0x1p32 - 1}}}},
+           {"fn f(c: f32) -> f32 { if c <= 0.04045 { return c / 12.92; } "
+            "return pow((c + 0.055) / 1.055, 2.4); }",
+            {}}}) {
+    const Json entry = entryFor(text, ranges);
+    ASSERT_EQ(entry["portable"], true) << text << entry["hazards"];
+    EXPECT_LT(entry["tolerance"]["absolute"], 1e-5) << text;
+  }
+}
+
+TEST(OwnExpression, TheToleranceOfLowpCoversFixedPoint) {
+  const auto device = [](const float* x) { return std::floor(x[0] * 256) / 256; };
+  const Study study =
+      ownExpression("float f(highp float x) { lowp float y = x; return y; }", {}, Language::GlslEs);
+  const Json entry = judged(study, device);
+  EXPECT_EQ(entry["conforms"], true);
+  EXPECT_GE(entry["tolerance"]["absolute"], 0x1p-9);
+}
+
+TEST(OwnExpression, PassesOnlyWhereEveryInputHasABound) {
+  const auto root = [](const float* x) { return std::sqrt(x[0]); };
+  const auto verdictsFor = [](const InputRanges& ranges, auto device) {
+    const Json entry = judged(ownExpression("sqrt(x)", ranges, Language::Wgsl), device);
+    return Json{entry["verdict"], entry["conforms"], entry["portable"]}.dump();
+  };
+  EXPECT_EQ(verdictsFor({}, root), R"(["pass",true,true])");
+  EXPECT_EQ(verdictsFor({{"x", {-1, 1}}}, root), R"(["not-applicable",true,false])");
+  EXPECT_EQ(verdictsFor({{"x", {-2, -1}}}, root), R"(["not-applicable",null,false])");
+  EXPECT_EQ(verdictsFor({}, [](const float* x) { return x[0]; }), R"(["fail",false,true])");
+}
+
+TEST(OwnExpression, TakesItsTypesAndItsLanguagesFromTheText) {
+  for (const auto& [text, signature, refusedBy] : std::vector<std::array<std::string, 3>>{
+           {"p.xy * p.z + vec2f(1)", "(p: vec3f) -> vec2f"},
+           {"dot(uv, vec2(1.0, 2.0)) * k", "(uv: vec2f, k: f32) -> f32"},
+           {"dot(n, l)", "(n: vec3f, l: vec3f) -> f32"},
+           {"f32(i32(x * 10) % 3)", "(x: f32) -> f32"},
+           {"a < b", "(a: f32, b: f32) -> bool"},
+           {"saturate(in) + fma(float, 007, --_) % 0x1p-3 + round(.5f) * quantizeToF16(in)",
+            "(in: f32, float: f32, _: f32) -> f32"},
+           {"x * (1 / 2)", "(x: f32) -> f32", "glsl-es"},
+           {"int f(int i) { switch (i) { case 0: return 1; default: return 2; } }", "int f(int i)",
+            "wgsl"},
+           {"x > 0.5 ? x : 0.0", "float (float x)", "wgsl"},
+           {"alias V = vec2<i32>; fn f(v: V, m: mat2x2f) -> f32 { return g(m[v.x][1]); }\n"
+            "fn g(x: f32) -> f32 { return x; }",
+            "f(v: vec2i, m: mat2x2f) -> f32", "glsl-es"},
+           {"\xef\xbb\xbf#version 300 es\nfloat g(float x) { return x; }\n"
+            "bvec2 f(mediump vec2 p) { return lessThan(p, vec2(g(0.5))); }",
+            "bvec2 f(vec2 p)", "wgsl"}}) {
+    const Json refusals = outlineOf(text, {})["refusals"];
+    EXPECT_EQ(refusals.empty() ? "" : refusals.begin().key(), refusedBy) << text;
+    EXPECT_EQ(entryFor(text, {}, static_cast<Language>(refusedBy == "wgsl"))["signature"],
+              signature);
+  }
+}
+
+TEST(OwnExpression, Float64FollowsBranchesAndLoops) {
+  const OwnFunction function =
+      *readOwnText(
+           "fn f(x: f32) -> f32 { var s = 1.0; for (var i = 0; i < 3; i++) { s += x; }"
+           " if s > 1.0 { return s - 1.0; } return -1.0; }",
+           {})[0]
+           .function;
+  const std::vector<InputRow> rows = {{0x1p-30}, {0}};
+  const auto results = inFloat64(function, rows);
+  EXPECT_EQ(results[0][0], 3 * 0x1p-30);
+  EXPECT_EQ(results[1][0], -1);
+}
+
+TEST(OwnExpression, ErrorsNameTheirPlace) {
+  for (const auto& [text, message] : std::map<std::string, std::string>{
+           {"", "column 1: write an expression"},
+           {"x * (y + 1", "column 11: the text ends where it needs )"},
+           {"1 + sine(x)", "columns 5-8: \"sine\" is not a function; did you mean \"sin\""},
+           {"x ^ 2", "column 3: ^ is not a power"},
+           {"x * 0,5", "column 6: a comma"},
+           {"x $ 2", "column 3: WGSL has no \"$\""},
+           {"a×b", "only ASCII"},
+           {"pow(x)", "columns 1-3: pow takes 2 arguments"},
+           {"_less(x, y)", "not a function"},
+           {"dpdx(x)", "columns 1-4: a derivative"},
+           {"fn f(x: f32) -> f32 {\n  return y;\n}", "line 2, column 10: y is not a value"},
+           {"float f(float x) {\n  return x * 2;\n}", "line 2, column 12: the operands of '*'"},
+           {"uniform float t;\nfloat f() { return t; }", "line 1, column 15: nothing is bound"},
+           {"float f(float x) { if (x > 0.5) return x; }",
+            "column 18: this function may end without"},
+           {"float f(out float x) { return x; }", "column 19: a parameter"},
+           {"fn f(x: f32) -> f32 { var y = x; while y >= 0 { y += 1; } return y; }", "operations"},
+           {std::string(500, '('), "nested"},
+           {std::string(30'000, 'x'), "20000 characters"}}) {
+    EXPECT_TRUE(contains(refusalOf([&] { ownExpression(text, {}, Language::Wgsl); }), message));
+  }
+  const auto refusalFor = [](const InputRanges& ranges) {
+    return refusalOf([&] { outlineOf("f32(n & 1u) * x", ranges); });
+  };
+  EXPECT_TRUE(contains(refusalFor({{"n", {0, 0.5}}}), "the range of n needs two whole numbers"));
+  EXPECT_TRUE(contains(refusalFor({{"x", {1, 0}}}), "the range of x ends before it starts"));
+  EXPECT_TRUE(contains(refusalFor({{"y", {0, 1}}}), "\"y\" has a range, but is not an input"));
 }
 
 TEST(Lab, ADeviceThatDrawsNothingPassesNoProbe) {

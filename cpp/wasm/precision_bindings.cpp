@@ -30,6 +30,7 @@ val jobsOf(Lab& lab) {
     entry.set("compute", job.compute);
     entry.set("half", job.half);
     entry.set("feature", job.feature);
+    entry.set("declarations", job.declarations);
     entry.set("vertices", typedArray<float>(job.vertices));
     jobs.call<void>("push", entry);
   }
@@ -43,20 +44,28 @@ void observe(Lab& lab, const val& bitsByJob) {
   lab.observe(bits);
 }
 
-Lab expressionLab(Text language, Text text, const val& ranges) {
-  std::map<std::string, Interval> byName;
+InputRanges rangesFrom(const val& ranges) {
+  InputRanges byName;
   for (const val& range : emscripten::vecFromJSArray<val>(ranges))
     byName[range["name"].as<std::string>()] = {range["low"].as<double>(),
                                                range["high"].as<double>()};
-  return {enumFrom<Language>(language), ownExpression(text, byName, enumFrom<Language>(language))};
+  return byName;
+}
+
+Lab expressionLab(Text language, Text text, const val& ranges) {
+  return {enumFrom<Language>(language),
+          ownExpression(text, rangesFrom(ranges), enumFrom<Language>(language))};
+}
+
+std::string outlineFor(Text text, const val& ranges) {
+  return outlineOf(text, rangesFrom(ranges)).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(precision) {
   emscripten::function("expressionLab", expressionLab);
-  emscripten::function(
-      "variablesOf", +[](Text text) { return val::array(parseTyped(text).variables); });
+  emscripten::function("outlineOf", outlineFor);
   emscripten::class_<Lab>("Lab")
       .constructor(+[](Text language, bool f16, bool subgroups) {
         return Lab(enumFrom<Language>(language), Features{f16, subgroups});

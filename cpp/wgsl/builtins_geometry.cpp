@@ -47,7 +47,8 @@ constexpr auto kVectorFunctions = std::to_array<VectorFunction>({
 
 void checkVectorShapes(const BuiltinCall& call) {
   const std::size_t width = commonWidth(call.arguments);
-  bool fits = call.name != "cross" || width == 3;
+  const bool takesScalars = call.name == "length" || call.name == "distance";
+  bool fits = call.name == "cross" ? width == 3 : width > 1 || takesScalars;
   for (std::size_t k = 0; k < call.arguments.size(); ++k) {
     const bool isRatio = call.name == "refract" && k == 2;
     fits = fits && call.arguments[k].parts.size() == (isRatio ? 1 : width);

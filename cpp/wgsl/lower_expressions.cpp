@@ -85,7 +85,7 @@ Object Lowering::chain(const Expression& expression) {
       left = shortCircuit(op, left, operand);
     } else {
       Object right = valueOf(operand);
-      setLine(operand.line);
+      setLine(expression.operatorLines[i]);
       left = binaryOperation(c_, op, std::move(left), std::move(right));
     }
   }

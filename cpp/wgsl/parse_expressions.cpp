@@ -107,6 +107,7 @@ Expression Parser::expression(int leastPrecedence) {
     const std::uint32_t line = next().line;
     if (first) enclose(left, Expression::Form::Chain, line);
     left.operators.push_back(found->op);
+    left.operatorLines.push_back(line);
     descend();
     append(left, expression(found->precedence + 1));
     --depth_;

@@ -49,6 +49,7 @@ struct Expression {
   std::vector<Expression> templates;
   std::vector<Expression> operands;
   std::vector<Operator> operators;  // of a Chain: one fewer than its operands
+  std::vector<std::uint32_t> operatorLines;
 };
 
 struct Attribute {

@@ -1,5 +1,11 @@
-import { withCore } from '../core/core.ts';
-import { InputError, inPlace, messageOf, spanOf } from '../core/errors.ts';
+import {
+  InputError,
+  type InputPlace,
+  inPlace,
+  isInputError,
+  messageOf,
+  spanOf,
+} from '../core/errors.ts';
 import {
   type ComparisonReport,
   compareReports,
@@ -9,10 +15,13 @@ import {
   parseProbesReport,
 } from '../labs/precision/compare.ts';
 import { readRange } from '../labs/precision/formula.ts';
+import { outlineOf } from '../labs/precision/run.ts';
 import {
   type Formula,
   functionTablesOf,
   type InputRange,
+  LANGUAGES,
+  type Outline,
   type ProbeRun,
   type ProbesReport,
 } from '../labs/precision/types.ts';
@@ -22,6 +31,7 @@ import {
   probeRows,
   probesHtml,
   runHeading,
+  skippedSentences,
   trialRows,
   trialSentences,
   worstSentence,
@@ -31,12 +41,14 @@ import { csv, json } from '../report/files.ts';
 import { html } from '../report/markup.ts';
 import { overallVerdict, REPORT_FORMAT_VERSION, type Verdict } from '../report/types.ts';
 import { figure } from '../report/words.ts';
+import { textOf } from '../scene/files.ts';
 import { type DriverOptions, NO_BROWSER, withDriver } from './driver.ts';
-import { readReport } from './input.ts';
+import { readInput, readReport } from './input.ts';
 import { complain, OutFolder, print, progress, textTable, VERDICT_FILES } from './output.ts';
 
 export interface ProbesOptions extends DriverOptions {
   expression?: string;
+  file?: string;
   range?: InputRange[];
   compare?: string[];
   out?: string;
@@ -50,26 +62,34 @@ export function parseRange(text: string, earlier: InputRange[] = []): InputRange
   return [...earlier, range];
 }
 
-/** Read before a browser starts, with a line of carets under a syntax error. */
-async function formulaOf({
-  expression: text,
-  range: ranges = [],
-}: ProbesOptions): Promise<Formula | undefined> {
+/** The line that `span` starts in, with carets under it. */
+function markedLine(text: string, { from, to }: NonNullable<InputPlace['span']>): string {
+  const start = text.slice(0, from).search(/[^\r\n]*$/);
+  const [line = ''] = text.slice(start).split(/[\r\n]/);
+  const width = Math.max(1, Math.min(to, start + line.length) - from);
+  return `\n  ${line.replace(/\s/g, ' ')}\n  ${' '.repeat(from - start)}${'^'.repeat(width)}`;
+}
+
+/** Read before a browser starts. Also gives the languages that cannot run it. */
+async function formulaOf(options: ProbesOptions): Promise<(Formula & Outline) | undefined> {
+  const { expression, file, range: ranges = [], api } = options;
+  if (file !== undefined && expression !== undefined)
+    throw new InputError('give --expression or --file, not both');
+  const text = file === undefined ? expression : await inPlace(file, () => textOf(readInput(file)));
   if (text === undefined) {
-    if (ranges.length > 0) throw new InputError('--range needs --expression');
+    if (ranges.length > 0) throw new InputError('--range needs --expression or --file');
     return undefined;
   }
-  try {
-    await withCore((core, own) => own(core.expressionLab('wgsl', text, ranges)));
-  } catch (error) {
+  const outline = await outlineOf({ text, ranges }).catch((error: unknown) => {
+    if (!isInputError(error)) throw error;
     const span = spanOf(error);
-    if (!span) throw error;
-    const carets = ' '.repeat(span.from) + '^'.repeat(span.to - span.from);
     throw new InputError(
-      `--expression: ${messageOf(error)}\n  ${text.replace(/\s/g, ' ')}\n  ${carets}`,
+      `${file ?? '--expression'}: ${error.message}${span ? markedLine(text, span) : ''}`,
     );
-  }
-  return { text, ranges };
+  });
+  const refusal = api && outline.refusals[LANGUAGES[api]];
+  if (refusal) throw new InputError(`--api ${api} cannot run it. ${refusal}`);
+  return { text, ranges, ...outline };
 }
 
 function printRun(run: ProbeRun): void {
@@ -152,7 +172,17 @@ function measure(formula: Formula | undefined, options: ProbesOptions): Promise<
       progress(`Probing ${api}`);
       runs.push({ api, adapter, ...(await driver.run('probes', { api, formula })) });
     }
-    return { ...driver.head, verdict: overallVerdict(runs), runs };
+    const ran = runs.filter(({ refused }) => !refused);
+    const skipped = runs.flatMap(({ api, refused, reason = '' }) =>
+      refused ? [{ api, reason }] : [],
+    );
+    return {
+      ...driver.head,
+      verdict: overallVerdict(ran),
+      ...(ran.length === 0 && { reason: 'No API of this stack can run it.' }),
+      runs: ran,
+      ...(formula && { skipped }),
+    };
   });
 }
 
@@ -172,5 +202,12 @@ export async function probesCommand(options: ProbesOptions): Promise<Verdict> {
   folder?.write('functions.csv', csv(functionRows(report)));
   if (options.json) process.stdout.write(json(report));
   else report.runs.forEach(printRun);
+  const { runs, skipped = [] } = report;
+  const sentences = skippedSentences(report);
+  // An API of the text's own language refused it, so the fault is in the text.
+  if (runs.length === 0 && skipped.some(({ api }) => !formula?.refusals[LANGUAGES[api]]))
+    throw new InputError(sentences.join('\n'));
+  for (const sentence of sentences) (options.json ? progress : print)(sentence);
+  if (runs.length === 0 && skipped.length > 0) complain(report.reason ?? '');
   return report.verdict;
 }

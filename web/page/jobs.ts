@@ -3,6 +3,9 @@
 import { proxy } from 'comlink';
 import { isInputError, messageOf, spanOf } from '../core/errors.ts';
 import { APIS, type Api } from '../core/types.ts';
+import { covers } from '../labs/precision/formula.ts';
+import { LANGUAGES, type ProbeRun } from '../labs/precision/types.ts';
+import { skippedSentences } from '../labs/precision/write-up.ts';
 import { API_NAMES } from '../report/words.ts';
 import type { Job } from './scheduler.ts';
 import {
@@ -157,16 +160,36 @@ const formula: Job = {
   inputs: (state) =>
     state.section === 'precision' ? [state.formula, activeApi(state), state.attempt] : undefined,
   async run(engine, state) {
+    const { text } = state.formula;
     const api = activeApi(state);
-    const variables = await engine.variablesOf(state.formula.text);
-    const ranges = state.formula.ranges.filter(({ name }) => variables.includes(name));
-    const answer = api
-      ? await engine.probe(api, { ...state.formula, ranges }).catch(messageOf)
-      : 'There is no GPU to try it on.';
-    return () => ({ tried: { formula: state.formula, variables, answer } });
+    const { inputs, refusals } = await engine.outlineOf({ text, ranges: [] });
+    const ranges = state.formula.ranges.filter((range) =>
+      inputs.some(({ name }) => covers(range, name)),
+    );
+    const notes: string[] = [];
+    const answerOf = async (): Promise<ProbeRun | string> => {
+      await engine.outlineOf({ text, ranges });
+      for (const each of new Set([api ?? state.api, ...APIS])) {
+        const device = state.devices[each];
+        const reason = refusals[LANGUAGES[each]] ?? (typeof device === 'string' && `${device}.`);
+        const run = reason ? undefined : await engine.probe(each, { text, ranges });
+        if (run && !run.refused) return run;
+        notes.push(
+          ...skippedSentences({ skipped: [{ api: each, reason: `${reason || run?.reason}` }] }),
+        );
+      }
+      return api ? 'No API here can run it.' : 'There is no GPU to try it on.';
+    };
+    const answer = await answerOf().catch(messageOf);
+    return () => ({ tried: { formula: state.formula, api, inputs, notes, answer } });
   },
-  failed: (error) => (state) => ({
-    tried: { formula: state.formula, answer: messageOf(error), span: spanOf(error) },
+  failed: (error, state) => () => ({
+    tried: {
+      formula: state.formula,
+      api: activeApi(state),
+      answer: messageOf(error),
+      span: spanOf(error),
+    },
   }),
 };
 

@@ -1,7 +1,7 @@
 import type { InputPlace } from '../core/errors.ts';
 import { APIS, type Api, type Glossary, type SpringCurves } from '../core/types.ts';
 import { FIRST_POSE } from '../labs/micropoly/types.ts';
-import type { Formula, ProbeRun } from '../labs/precision/types.ts';
+import type { Formula, InputRange, ProbeRun } from '../labs/precision/types.ts';
 import type { JudgedRun, PixelReport } from '../report/types.ts';
 import { FIRST_SCENE } from '../scene/built-in.ts';
 import type { DicedFrame, Dicing } from './engine/dice-view.ts';
@@ -112,7 +112,11 @@ export interface State extends Choices {
   tried:
     | {
         formula: Formula;
-        variables?: string[];
+        /** The API that was chosen, which need not be the one that could run it. */
+        api: Api | undefined;
+        /** With their default ranges. */
+        inputs?: InputRange[];
+        notes?: string[];
         answer: ProbeRun | string;
         span?: InputPlace['span'];
       }

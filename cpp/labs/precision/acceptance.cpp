@@ -5,18 +5,18 @@
 namespace rp::precision {
 namespace {
 
-using Kind = Expression::Kind;
+using Node = Expression::Kind;
 using Bounds = std::array<Interval, kMaxVariables>;
 
 // The work grows as 3 to this power.
 constexpr std::size_t kMaxChain = 7;
 
-bool isSum(Kind kind) {
-  return kind == Kind::Add || kind == Kind::Subtract;
+bool isSum(Node kind) {
+  return kind == Node::Add || kind == Node::Subtract;
 }
 
-bool isProduct(Kind kind) {
-  return kind == Kind::Multiply || kind == Kind::Divide;
+bool isProduct(Node kind) {
+  return kind == Node::Multiply || kind == Node::Divide;
 }
 
 // The operands of a run of sums, or of products, with its parentheses taken away.
@@ -31,12 +31,12 @@ struct Chain {
 
  private:
   void collect(const Expression& e, bool invert) {
-    if (e.kind == Kind::Negate) {
+    if (e.kind == Node::Negate) {
       negated = negated != !ofSums;
       collect(e.operands[0], invert != ofSums);
     } else if (ofSums ? isSum(e.kind) : isProduct(e.kind)) {
       collect(e.operands[0], invert);
-      collect(e.operands[1], invert != (e.kind == Kind::Subtract || e.kind == Kind::Divide));
+      collect(e.operands[1], invert != (e.kind == Node::Subtract || e.kind == Node::Divide));
     } else if (count++ < kMaxChain) {
       terms[count - 1] = &e;
       inverted[count - 1] = invert;
@@ -58,16 +58,16 @@ void widen(std::optional<Interval>& found, Interval more) {
   found = found ? hull(*found, more) : more;
 }
 
-struct Evaluator {
+struct Exhaustive {
   const Arithmetic& rules;
   Bounds variables;
 
   Interval of(const Expression& e) const {
     switch (e.kind) {
-      case Kind::Number: return rules.correctlyRounded(Interval::point(e.number));
-      case Kind::Variable: return rules.flushed(variables[e.index]);
-      case Kind::Negate: return -of(e.operands[0]);
-      case Kind::Call: return called(e);
+      case Node::Number: return rules.correctlyRounded(Interval::point(e.number));
+      case Node::Variable: return rules.flushed(variables[e.index]);
+      case Node::Negate: return -of(e.operands[0]);
+      case Node::Call: return called(e);
       default: break;
     }
     const Chain chain(e);
@@ -85,8 +85,8 @@ struct Evaluator {
   Interval asWritten(const Expression& e) const {
     const Interval a = of(e.operands[0]);
     const Interval b = of(e.operands[1]);
-    if (isSum(e.kind)) return rules.add(a, e.kind == Kind::Add ? b : -b);
-    return e.kind == Kind::Multiply ? rules.multiply(a, b) : quotient(a, b);
+    if (isSum(e.kind)) return rules.add(a, e.kind == Node::Add ? b : -b);
+    return e.kind == Node::Multiply ? rules.multiply(a, b) : quotient(a, b);
   }
 
   // A subset of the terms is a bit mask. Its results are those of every way to split it in two.
@@ -133,44 +133,17 @@ struct Evaluator {
     std::optional<Interval> found;
     if (builtin.rule != nullptr) found = builtin.rule(rules, x);
     if (!builtin.inherits.empty())
-      widen(found, Evaluator{rules, {x[0], x[1], x[2]}}.of(inheritedBy(e.index)));
+      widen(found, Exhaustive{rules, {x[0], x[1], x[2]}}.of(inheritedBy(e.index)));
     return *found;
   }
 };
 
-void describeChains(const Expression& e, std::vector<std::string>& sentences) {
-  if (isSum(e.kind) || isProduct(e.kind)) {
-    const Chain chain(e);
-    const std::string terms =
-        std::to_string(chain.count) + (chain.ofSums ? " terms of " : " factors of ") + e.text;
-    if (chain.count <= kMaxChain) {
-      if (chain.count > 2) sentences.push_back("Every order and grouping of the " + terms + ".");
-      for (std::size_t i = 0; i < chain.count; ++i) describeChains(*chain.terms[i], sentences);
-      return;
-    }
-    sentences.push_back("Not considered: reordering all " + terms + ". The limit is " +
-                        std::to_string(kMaxChain) + ", so its last operation stays last.");
-  }
-  for (const Expression& operand : e.operands) describeChains(operand, sentences);
-}
-
 }  // namespace
 
 Interval acceptance(const Expression& expression, const Inputs& inputs, const Arithmetic& rules) {
-  Evaluator evaluator{rules, {}};
+  Exhaustive evaluator{rules, {}};
   std::ranges::transform(inputs, evaluator.variables.begin(), Interval::point);
   return evaluator.of(expression);
-}
-
-std::vector<std::string> reassociationsOf(const Expression& expression, Language language) {
-  std::vector<std::string> sentences;
-  describeChains(expression, sentences);
-  if (sentences.empty()) sentences.emplace_back("No sum or product has three operands to regroup.");
-  if (language == Language::GlslEs)
-    sentences.emplace_back("A division as a product with the reciprocal.");
-  sentences.emplace_back(
-      "Not considered: multiplying out or factoring, and regrouping across a function call.");
-  return sentences;
 }
 
 }  // namespace rp::precision

@@ -41,6 +41,9 @@ struct Behaviour {
   bool half = false;
   bool inFragments = false;
   bool signedZero = false;  // otherwise -0 counts as 0
+  // Other ways to write it that give the same on these rows. The last outcome that any shows
+  // counts.
+  std::vector<std::string> variants;
 };
 
 std::vector<Behaviour> contraction(Language language) {
@@ -247,8 +250,8 @@ Behaviour shortFormat(Language language) {
   return {
       .name = glsl ? "mediump" : "f16",
       .title = glsl ? "What mediump really is" : "What f16 really is",
-      .expression = "a + b",
-      .rows = {{1, 0x1p-23}, {1, 0x1p-14}, {1, 0x1p-10}},
+      .expression = "a * c + b",
+      .rows = {{1, 0x1p-23, 1}, {1, 0x1p-14, 1}, {1, 0x1p-10, 1}},
       .outcomes = {{"binary32", {1 + 0x1p-23, 1 + 0x1p-14, 1 + 0x1p-10}, keeping(23)},
                    {"between binary16 and binary32", {1, 1 + 0x1p-14, 1 + 0x1p-10}, keeping(16)},
                    {"binary16", {1, 1, 1 + 0x1p-10}, keeping(10)},
@@ -257,7 +260,9 @@ Behaviour shortFormat(Language language) {
       .advice =
           "Use it for colours and unit vectors, never for positions. A device that keeps 32 bits "
           "hides mistakes.",
-      .half = true};
+      .half = true,
+      // A compiler may leave a lone operation in 32 bits, to save the conversions round it.
+      .variants = {"a + b", "(a + b) * c", "dot(vec2(a, b), vec2(c, c))"}};
 }
 
 std::string listed(std::span<const double> values) {
@@ -301,21 +306,36 @@ Json judge(const Behaviour& behaviour, Language language, const std::vector<Resu
     return Outcome{"something else"};
   };
 
+  const auto rankOf = [&](const Outcome& outcome) {
+    return std::ranges::find(behaviour.outcomes, outcome.name, &Outcome::name);
+  };
   const std::vector<double> given = valuesOf(results[0], 0);
-  const Outcome outcome = classify(given);
-  bool allowed = !outcome.forbidden;
-  for (std::size_t row = 0; row < given.size() && (behaviour.bounded || behaviour.half); ++row) {
-    const Arithmetic rules{language, behaviour.half ? kF16 : kF32};
-    allowed = allowed && acceptance(parseModel(behaviour.expression), behaviour.rows[row], rules)
-                             .accepts(given[row]);
+  Outcome outcome = classify(given);
+  bool allowed = true;
+  Json table = Json::array({Json::array({"Expression", "Results", "Outcome"})});
+  for (std::size_t i = 0; i <= behaviour.variants.size(); ++i) {
+    const Results& from = results[i == 0 ? 0 : i + 1];
+    const std::vector<double> values = valuesOf(from, 0);
+    const Outcome shown = classify(values);
+    table.push_back({from.job.passes[0].results[0], listed(values), shown.name});
+    if (rankOf(shown) > rankOf(outcome)) outcome = shown;
+    allowed = allowed && !shown.forbidden;
+    for (std::size_t row = 0; row < values.size() && (behaviour.bounded || behaviour.half); ++row) {
+      const Arithmetic rules{language, behaviour.half ? kF16 : kF32};
+      allowed = allowed && acceptance(parseModel(behaviour.expression), behaviour.rows[row], rules)
+                               .accepts(values[row]);
+    }
   }
+  const bool canFail =
+      behaviour.bounded || std::ranges::any_of(behaviour.outcomes, &Outcome::forbidden);
   Finding finding{
       behaviour.title,
       outcome.name,
-      allowed,
+      canFail ? std::optional(allowed) : std::nullopt,
       behaviour.expression + " gave " + listed(given) + " for " + inputsText(behaviour) + ".",
       behaviour.specification,
       behaviour.advice};
+  if (!behaviour.variants.empty()) finding.table = table;
   for (int i = 0; i < std::ssize(behaviour.outcomes); ++i)
     finding.controls.emplace_back(behaviour.outcomes[i].name,
                                   classify(valuesOf(results[1], i)).name);
@@ -333,6 +353,8 @@ Study studyOf(const Behaviour& behaviour, Language language) {
       [=](const std::vector<Results>& results) { return judge(behaviour, language, results); }};
   study.jobs[0].half = behaviour.half;
   study.jobs[0].compute = !behaviour.inFragments;
+  for (const std::string& variant : behaviour.variants)
+    study.jobs.emplace_back(Job(study.jobs[0])).passes[0].results = {variant};
   return study;
 }
 

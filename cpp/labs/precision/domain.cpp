@@ -32,6 +32,9 @@ double InputDomain::draw(Random& random, const FloatFormat& format) const {
 
 std::vector<double> InputDomain::edgeCases(const FloatFormat& format) const {
   std::vector<double> cases;
+  // An integer need not be one that the format holds.
+  if (spread == Spread::Whole && format.roundedDown(low) != low) cases.push_back(low);
+  if (spread == Spread::Whole && format.roundedDown(high) != high) cases.push_back(high);
   for (const double centre : {low, high, 0.0, format.leastNormal(), 0.5, 1.0, 1.5, 2.0, 2.5}) {
     const double gap = format.spacing(centre);
     for (const double x : {centre, centre - gap, centre + gap, -centre}) {
@@ -49,11 +52,14 @@ std::string InputDomain::text() const {
          shortNumber(high) + "]";
 }
 
-std::vector<Inputs> drawInputs(std::span<const InputDomain> domains, const FloatFormat& format,
-                               std::size_t count) {
+namespace {
+
+template <class Row>
+std::vector<Row> drawLike(const Row& blank, std::span<const InputDomain> domains,
+                          const FloatFormat& format, std::size_t count) {
   Random random(1);
-  std::vector<Inputs> rows(count);
-  for (Inputs& row : rows) {
+  std::vector<Row> rows(count, blank);
+  for (Row& row : rows) {
     for (std::size_t i = 0; i < domains.size(); ++i) row[i] = domains[i].draw(random, format);
   }
 
@@ -63,7 +69,7 @@ std::vector<Inputs> drawInputs(std::span<const InputDomain> domains, const Float
     combinations =
         std::min(combinations * cases.emplace_back(domain.edgeCases(format)).size(), kMaxEdgeRows);
   for (std::size_t n = 0; n < combinations; ++n) {
-    Inputs& row = rows.emplace_back();
+    Row& row = rows.emplace_back(blank);
     std::size_t digits = n;
     for (std::size_t i = 0; i < cases.size(); ++i) {
       const std::size_t choices = cases[i].size();
@@ -73,6 +79,18 @@ std::vector<Inputs> drawInputs(std::span<const InputDomain> domains, const Float
     }
   }
   return rows;
+}
+
+}  // namespace
+
+std::vector<InputRow> drawRows(std::span<const InputDomain> domains, const FloatFormat& format,
+                               std::size_t count) {
+  return drawLike(InputRow(domains.size()), domains, format, count);
+}
+
+std::vector<Inputs> drawInputs(std::span<const InputDomain> domains, const FloatFormat& format,
+                               std::size_t count) {
+  return drawLike(Inputs{}, domains, format, count);
 }
 
 std::vector<float> packInputs(std::span<const Inputs> rows, double last) {

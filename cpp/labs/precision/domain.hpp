@@ -23,6 +23,10 @@ struct InputDomain {
 };
 
 // `count` seeded rows, and then combinations of edge cases.
+using InputRow = std::vector<double>;
+std::vector<InputRow> drawRows(std::span<const InputDomain> domains, const FloatFormat& format,
+                               std::size_t count);
+// The same, for the inputs a to g.
 std::vector<Inputs> drawInputs(std::span<const InputDomain> domains, const FloatFormat& format,
                                std::size_t count);
 // As Job::overSamples takes them, with `last` after each row.

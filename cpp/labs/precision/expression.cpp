@@ -1,8 +1,50 @@
 #include "labs/precision/expression.hpp"
 
-#include <cstdio>
+#include <stdexcept>
+
+#include "wgsl/syntax.hpp"
 
 namespace rp::precision {
+namespace {
+
+Expression callOf(std::string_view name, std::vector<Expression> operands) {
+  const auto found = std::ranges::find(builtins(), name, &Builtin::name);
+  if (found == builtins().end() || found->arity != std::ssize(operands))
+    throw std::logic_error("a model calls an unknown function, " + std::string(name));
+  return {.kind = Expression::Kind::Call,
+          .index = static_cast<std::size_t>(found - builtins().begin()),
+          .operands = std::move(operands)};
+}
+
+Expression combined(wgsl::Operator op, std::vector<Expression> operands) {
+  using enum Expression::Kind;
+  if (op == wgsl::Operator::Remainder) return callOf("_remainder", std::move(operands));
+  return {.kind = std::array{Add, Subtract, Multiply, Divide}.at(static_cast<std::size_t>(op)),
+          .operands = std::move(operands)};
+}
+
+Expression modelOf(const wgsl::Expression& written) {
+  using Form = wgsl::Expression::Form;
+  std::vector<Expression> operands;
+  operands.reserve(written.operands.size());
+  for (const wgsl::Expression& operand : written.operands) operands.push_back(modelOf(operand));
+  switch (written.form) {
+    case Form::Literal:
+      return {.number = written.literal.real + static_cast<double>(written.literal.whole)};
+    case Form::Name:
+      return {.kind = Expression::Kind::Variable,
+              .index = static_cast<std::size_t>(written.name[0] - 'a')};
+    case Form::Unary: return {.kind = Expression::Kind::Negate, .operands = std::move(operands)};
+    case Form::Call: return callOf(written.name, std::move(operands));
+    default: break;
+  }
+  Expression left = operands[0];
+  for (std::size_t i = 1; i < operands.size(); ++i)
+    left = combined(written.operators.at(i - 1), {left, operands[i]});
+  return left;
+}
+
+}  // namespace
 
 double Expression::value(const Inputs& inputs) const {
   Values x{};
@@ -20,29 +62,9 @@ double Expression::value(const Inputs& inputs) const {
   return builtins()[index].exact(x);
 }
 
-std::string Expression::shaderText() const {
-  const auto between = [&](const char* symbol) {
-    return "(" + operands[0].shaderText() + symbol + operands[1].shaderText() + ")";
-  };
-  switch (kind) {
-    case Kind::Number: {
-      std::array<char, 32> digits{};
-      std::snprintf(digits.data(), digits.size(), "%.16e", number);
-      return digits.data();
-    }
-    case Kind::Variable: return {static_cast<char>('a' + index)};
-    case Kind::Negate: return "(-" + operands[0].shaderText() + ")";
-    case Kind::Add: return between(" + ");
-    case Kind::Subtract: return between(" - ");
-    case Kind::Multiply: return between(" * ");
-    case Kind::Divide: return between(" / ");
-    case Kind::Call: break;
-  }
-  const std::string_view name = builtins()[index].name;
-  std::string call(name == "_remainder" ? name.substr(1) : name);
-  for (const Expression& operand : operands)
-    call += (&operand == operands.data() ? "(" : ", ") + operand.shaderText();
-  return call + ")";
+Expression parseModel(std::string_view text) {
+  const std::string source = "const model = " + std::string(text) + ";";
+  return modelOf(*wgsl::parse(source).declarations[0].value);
 }
 
 }  // namespace rp::precision

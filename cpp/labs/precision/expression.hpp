@@ -11,7 +11,7 @@ namespace rp::precision {
 inline constexpr std::size_t kMaxVariables = 7;
 using Inputs = std::array<double, kMaxVariables>;
 
-// A scalar WGSL expression.
+// The formula that bounds one of the lab's own probes.
 struct Expression {
   enum class Kind : std::uint8_t {
     Number,
@@ -28,23 +28,12 @@ struct Expression {
   double number = 0;
   std::size_t index = 0;  // of a variable, or into builtins()
   std::vector<Expression> operands;
-  std::string text;  // as it was typed
 
   // In float64.
   double value(const Inputs& inputs) const;
-  // With variables a to g. The shader templates make it valid in both languages.
-  std::string shaderText() const;
 };
 
-struct TypedExpression {
-  Expression expression;
-  std::vector<std::string> variables;  // in order of appearance
-};
-
-// Throws an InputError that starts "column N: " or "columns N-M: ", counted from 1.
-TypedExpression parseTyped(std::string_view text);
-
-// For the lab's own tables: its variables are a to g, and it may call the hidden builtins.
+// A scalar WGSL expression in a to g, which may call the hidden builtins.
 Expression parseModel(std::string_view text);
 
 }  // namespace rp::precision

@@ -254,7 +254,7 @@ Study sharedValue(const std::string& result, const std::vector<std::string>& con
     }
     const auto outcome = [&](int i) { return wrong[i] == 0 ? "exact" : "not exact"; };
     finding.outcome = outcome(0);
-    finding.allowed = !promised || wrong[0] == 0;
+    if (promised) finding.allowed = wrong[0] == 0;
     finding.controls = {{"exact", outcome(1)}, {"not exact", outcome(2)}};
     return finding.toJson();
   };

@@ -56,7 +56,9 @@ void Lab::giveUp(const std::string& reason) {
 
 void Lab::record(Json result) {
   const Entry& entry = waiting_.at(0);
-  ++verdicts_[result["verdict"].get<std::string>()];
+  // A run's verdict is about the device, which can conform on the part that has a bound.
+  const bool conforms = result.contains("conforms") && result["conforms"] == true;
+  ++verdicts_[conforms ? "pass" : result["verdict"].get<std::string>()];
   if (entry.name == "subnormals" && (result["outcome"] == "kept" || result["outcome"] == "flushed"))
     report_["subnormals"] = result["outcome"];
   (entry.section.empty() ? report_ : report_[entry.section])[entry.name] = std::move(result);
@@ -68,7 +70,7 @@ std::string Lab::report() const {
   const bool whole = waiting_.empty() && !verdicts_.contains("error");
   Json json = {{"verdict", whole && verdicts_.contains("pass") ? "pass" : "error"}};
   if (whole && !verdicts_.contains("pass") && !verdicts_.contains("fail"))
-    json["reason"] = "Nothing here has a bound, so nothing could be judged.";
+    json["reason"] = "Nothing here has a bound, so the device could not be judged.";
   if (verdicts_.contains("fail")) json["verdict"] = "fail";
   json.update(report_);
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);

@@ -1,32 +1,31 @@
+// Holds a device's results for a person's function against what the specification allows.
+
 #include <memory>
 
-#include "base/error.hpp"
-#include "base/parallel.hpp"
-#include "labs/precision/acceptance.hpp"
+#include "labs/precision/own_trial.hpp"
 #include "labs/precision/studies.hpp"
 
 namespace rp::precision {
 namespace {
 
-constexpr std::size_t kRandomTrialInputs = 4096;
-
-struct Trial {
-  TypedExpression typed;
-  Language language;
-  std::vector<InputDomain> domains;
-  std::vector<Inputs> rows;
-  std::vector<double> exact;
-  std::vector<Interval> accepted;
-
-  double reach(std::size_t i) const {
-    return std::max(exact[i] - accepted[i].low, accepted[i].high - exact[i]);
+InputDomain domainOf(const OwnInput& input, const InputRanges& ranges) {
+  const std::string& name = ranges.contains(input.name) ? input.name : input.parameter;
+  const bool counts = input.numbers == Numbers::Signed || input.numbers == Numbers::Unsigned;
+  const Interval range = ranges.contains(name) ? ranges.at(name) : Interval{0, counts ? 255. : 1.};
+  const auto require = [&](bool holds, const char* fault) {
+    if (!holds) throw InputError("the range of " + name + fault);
+  };
+  require(!(range.low > range.high), " ends before it starts");
+  if (input.numbers != Numbers::Float) {
+    const bool isSigned = input.numbers == Numbers::Signed;
+    const double most = isSigned ? 0x1p31 - 1 : (counts ? 0x1p32 - 1 : 1);
+    require(range.isWithin(isSigned ? -0x1p31 : 0, most) && range.low == std::floor(range.low) &&
+                range.high == std::floor(range.high),
+            " needs two whole numbers that its type can hold");
+    return {range.low, range.high, InputDomain::Spread::Whole};
   }
-};
-
-InputDomain domainOf(const std::string& name, Interval range) {
-  if (!range.isWithin(-kF32.largest(), kF32.largest()))
-    throw InputError("the range of " + name + " needs two numbers that an f32 can hold");
-  if (range.low > range.high) throw InputError("the range of " + name + " ends before it starts");
+  require(range.isWithin(-kF32.largest(), kF32.largest()),
+          " needs two numbers that an f32 can hold");
   const auto nearest = [](double x) { return double{static_cast<float>(x)}; };
   // Evenly spread inputs would all but miss the small end of a range of many decades.
   const bool decades = nearest(range.low) > 0 && range.high > 1000 * range.low;
@@ -34,110 +33,145 @@ InputDomain domainOf(const std::string& name, Interval range) {
           decades ? InputDomain::Spread::Binades : InputDomain::Spread::Even};
 }
 
-double roundedUpToTwoDigits(double x) {
-  if (x <= 0) return 0;
-  const double unit = std::pow(10.0, std::floor(std::log10(x)) - 1);
-  return std::stod(shortNumber((std::floor(x / unit) + 1) * unit));
+std::vector<InputDomain> domainsOf(const OwnFunction& function, const InputRanges& ranges) {
+  const std::vector<OwnInput> inputs = function.inputs();
+  for (const auto& named : ranges) {
+    const bool used = std::ranges::any_of(inputs, [&](const OwnInput& input) {
+      return input.name == named.first || input.parameter == named.first;
+    });
+    if (!used) throw InputError(inQuotes(named.first) + " has a range, but is not an input");
+  }
+  std::vector<InputDomain> domains;
+  domains.reserve(inputs.size());
+  for (const OwnInput& input : inputs) domains.push_back(domainOf(input, ranges));
+  return domains;
 }
 
-// The relative part serves nine inputs in ten. The absolute part takes what is left, which is
-// where the result cancels.
-Json toleranceOf(const Trial& trial) {
-  std::vector<double> shares;
-  for (std::size_t i = 0; i < trial.rows.size(); ++i) {
-    if (trial.accepted[i].isBounded())
-      shares.push_back(std::abs(trial.exact[i]) < kF32.leastNormal()
-                           ? 0
-                           : trial.reach(i) / std::abs(trial.exact[i]));
-  }
-  if (shares.empty()) return nullptr;
-  std::ranges::sort(shares);
-  const double relative = roundedUpToTwoDigits(shares[shares.size() * 9 / 10]);
-  double absolute = 0;
-  for (std::size_t i = 0; i < trial.rows.size(); ++i) {
-    if (trial.accepted[i].isBounded())
-      absolute = std::max(absolute, trial.reach(i) - relative * std::abs(trial.exact[i]));
-  }
-  return {{"absolute", roundedUpToTwoDigits(absolute)}, {"relative", relative}};
+std::vector<std::string> namesIn(const InputRanges& ranges) {
+  std::vector<std::string> names;
+  names.reserve(ranges.size());
+  for (const auto& named : ranges) names.push_back(named.first);
+  return names;
 }
 
-Json judge(const Trial& trial, const Results& results) {
-  const std::vector<std::string>& variables = trial.typed.variables;
-  std::size_t violations = 0;
-  std::size_t unbounded = 0;
-  // The input that ranks highest by each measure is shown.
+Json describeInputs(const OwnFunction& function, const std::vector<InputDomain>& domains) {
+  Json list = Json::array();
+  for (const OwnInput& input : function.inputs()) {
+    const InputDomain& domain = domains[list.size()];
+    list.push_back({{"name", input.name}, {"low", domain.low}, {"high", domain.high}});
+  }
+  return list;
+}
+
+// Such as `hash(p: vec2f) -> f32`.
+std::string signatureOf(const OwnFunction& function) {
+  const Language language = function.language;
+  const bool wgsl = language == Language::Wgsl;
+  std::string list;
+  for (const auto& [name, type] : function.parameters) {
+    list.append(list.empty() ? "" : ", ").append(wgsl ? name : type.nameIn(language));
+    list.append(wgsl ? ": " : " ").append(wgsl ? type.nameIn(language) : name);
+  }
+  const std::string call = function.name + "(" + list + ")";
+  const std::string result = function.result.nameIn(language);
+  return wgsl ? call + " -> " + result : result + " " + call;
+}
+
+Json judge(const OwnTrial& trial, const Results& results) {
+  const ValueType& type = trial.function.result;
+  const auto givenFor = [&](const OwnTrial::Case& each) {
+    return valueIn(type.numbers, results.bits[4 * each.row + each.component]);
+  };
+  std::vector<bool> violated(trial.rows.size());
+  std::vector<bool> unbounded(trial.rows.size());
+  // The case that ranks highest by each measure is shown.
   constexpr std::array kShown = {"outside its interval", "largest error", "largest error in ULP",
                                  "widest interval", "no bound"};
-  std::array<std::pair<double, std::size_t>, kShown.size()> highest{};
-  highest.fill({-1, 0});
-  for (std::size_t i = 0; i < trial.rows.size(); ++i) {
-    const double given = results.ofSample(i, 0);
-    const bool bounded = trial.accepted[i].isBounded();
-    const bool violates = !trial.accepted[i].accepts(given);
-    violations += violates ? 1 : 0;
-    unbounded += bounded ? 0 : 1;
-    const double error = std::abs(given - trial.exact[i]);
+  std::array<std::pair<double, const OwnTrial::Case*>, kShown.size()> highest{};
+  highest.fill({-1, nullptr});
+  for (const OwnTrial::Case& each : trial.cases) {
+    const bool bounded = each.accepted.isBounded();
+    const bool violates = !each.accepted.accepts(givenFor(each));
+    if (violates) violated[each.row] = true;
+    if (!bounded) unbounded[each.row] = true;
+    const double error = std::abs(givenFor(each) - each.exact);
+    const bool hasUlps =
+        type.numbers == Numbers::Float && !kF32.isSubnormal(each.exact) && std::isfinite(error);
     const std::array ranks = {violates ? 0.0 : -1, error,
-                              kF32.isSubnormal(trial.exact[i]) || !std::isfinite(error)
-                                  ? -1
-                                  : error / kF32.ulp(trial.exact[i]),
-                              bounded ? trial.reach(i) : -1, bounded ? -1 : 0.0};
+                              hasUlps ? error / kF32.ulp(each.exact) : -1,
+                              bounded ? each.reach() : -1, bounded ? -1 : 0.0};
     for (std::size_t kind = 0; kind < ranks.size(); ++kind) {
-      if (ranks[kind] > highest[kind].first) highest[kind] = {ranks[kind], i};
+      if (ranks[kind] > highest[kind].first) highest[kind] = {ranks[kind], &each};
     }
   }
 
   Json examples = Json::array();
   for (std::size_t kind = 0; kind < kShown.size(); ++kind) {
-    const auto [rank, i] = highest[kind];
-    if (rank < 0) continue;
-    const Interval accepted = trial.accepted[i];
+    const OwnTrial::Case* each = highest[kind].second;
+    if (each == nullptr) continue;
+    const Interval accepted = each->accepted;
     examples.push_back(
         {{"why", kShown[kind]},
-         {"input",
-          std::vector(trial.rows[i].begin(), trial.rows[i].begin() + std::ssize(variables))},
-         {"result", reading(results.ofSample(i, 0))},
-         {"exact", reading(trial.exact[i])},
+         {"input", trial.rows[each->row]},
+         {"component", type.rows > 1 ? Json(std::string(1, "xyzw"[each->component])) : Json()},
+         {"result", reading(givenFor(*each))},
+         {"exact", reading(each->exact)},
          {"accepted", accepted.isBounded() ? Json{accepted.low, accepted.high} : Json()}});
   }
-  Json inputs = Json::array();
-  for (std::size_t i = 0; i < variables.size(); ++i)
-    inputs.push_back(
-        {{"name", variables[i]}, {"low", trial.domains[i].low}, {"high", trial.domains[i].high}});
-  std::string verdict = violations > 0 ? "fail" : "pass";
-  if (unbounded == trial.rows.size()) verdict = "not-applicable";
-  return {{"verdict", verdict},
-          {"expression", trial.typed.expression.text},
-          {"inputs", inputs},
-          {"samples", trial.rows.size()},
-          {"boundedSamples", trial.rows.size() - unbounded},
-          {"violations", violations},
-          {"examples", examples},
-          {"reassociations", reassociationsOf(trial.typed.expression, trial.language)},
-          {"tolerance", toleranceOf(trial)}};
+  const auto violations = std::ranges::count(violated, true);
+  const auto bounded = std::ranges::count(unbounded, false);
+  const Json& hazards = trial.portability["hazards"];
+  const bool everywhere = bounded > 0 && std::ranges::none_of(hazards, [](const Json& hazard) {
+                            return hazard["kind"] == "undefined" || hazard["kind"] == "no-bound";
+                          });
+  Json entry = {{"verdict", violations > 0 ? "fail" : (everywhere ? "pass" : "not-applicable")},
+                {"conforms", violations > 0 || bounded > 0 ? Json(violations == 0) : Json()},
+                {"expression", trial.function.text},
+                {"signature", signatureOf(trial.function)},
+                {"translated", trial.function.translated},
+                {"inputs", describeInputs(trial.function, trial.domains)},
+                {"samples", trial.rows.size()},
+                {"boundedSamples", bounded},
+                {"violations", violations},
+                {"examples", examples}};
+  entry.update(trial.portability);
+  return entry;
 }
 
 }  // namespace
 
-Study ownExpression(std::string_view text, const std::map<std::string, Interval>& ranges,
-                    Language language) {
-  const auto trial = std::make_shared<Trial>(Trial{parseTyped(text), language});
-  const auto& [expression, variables] = trial->typed;
-  for (const auto& [name, range] : ranges) {
-    if (std::ranges::find(variables, name) == variables.end())
-      throw InputError(inQuotes(name) + " has a range, but is not in the expression");
+Json outlineOf(std::string_view text, const InputRanges& ranges) {
+  Json outline = {{"refusals", Json::object()}};
+  const std::array<OwnVersion, 2> versions = readOwnText(text, namesIn(ranges));
+  for (const Language language : allOf<Language>()) {
+    const auto& [function, refusal] = versions[static_cast<std::size_t>(language)];
+    if (function) {
+      outline["inputs"] = describeInputs(*function, domainsOf(*function, ranges));
+    } else {
+      outline["refusals"][std::string(nameOf(language))] = refusal;
+    }
   }
-  for (const std::string& name : variables)
-    trial->domains.push_back(
-        domainOf(name, ranges.contains(name) ? ranges.at(name) : Interval{0, 1}));
-  trial->rows = drawInputs(trial->domains, kF32, kRandomTrialInputs);
-  trial->exact.resize(trial->rows.size());
-  trial->accepted.resize(trial->rows.size());
-  parallelFor(trial->rows.size(), [&](std::size_t i) {
-    trial->exact[i] = trial->typed.expression.value(trial->rows[i]);
-    trial->accepted[i] = acceptance(trial->typed.expression, trial->rows[i], {language});
-  });
-  return {{Job::overSamples({expression.shaderText()}, packInputs(trial->rows))},
+  return outline;
+}
+
+Study ownExpression(std::string_view text, const InputRanges& ranges, Language language) {
+  const auto [function, refusal] =
+      readOwnText(text, namesIn(ranges))[static_cast<std::size_t>(language)];
+  if (!function) throw InputError(refusal);
+  const auto trial = std::make_shared<const OwnTrial>(*function, domainsOf(*function, ranges));
+  const std::vector<OwnInput> inputs = function->inputs();
+  const std::size_t rowLength = std::max<std::size_t>(inputs.size(), 1);
+  std::vector<float> words(rowLength * trial->rows.size());
+  for (std::size_t row = 0; row < trial->rows.size(); ++row) {
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      words[row * rowLength + i] = asFloat(wordFor(inputs[i].numbers, trial->rows[row][i]));
+  }
+  // The rows that fill up the job repeat the first, since zeros might never leave a loop.
+  Job job = Job::overSamples({function->call()}, words, static_cast<int>(rowLength));
+  for (std::size_t i = words.size(); i < job.inputs.size(); ++i)
+    job.inputs[i] = words[i % rowLength];
+  job.declarations = function->declarations();
+  return {{job},
           [trial](const std::vector<Results>& results) { return judge(*trial, results[0]); }};
 }
 

@@ -29,6 +29,8 @@ struct Job {
   bool half = false;        // a to g are f16, or mediump
   bool compute = false;     // in WGSL; it is otherwise drawn, and evaluated in the fragment shader
   std::string feature;      // that WGSL must enable, beside f16
+  // With these the shader is shaders/own.*, and the one result is a call that gives all four.
+  std::string declarations;
   std::vector<float> vertices;  // each a position and a value, of four numbers each
 
   // Evaluates `results` once for each row of `rowLength` inputs.

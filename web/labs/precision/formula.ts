@@ -12,11 +12,16 @@ export function readBound(text: string): number {
 }
 
 export function readRange(text: string): InputRange {
-  const [, name, low, high] = /^\s*(\w+)\s*=(.*?[^.])\.\.(.*)$/.exec(text) ?? [];
+  const [, name, low, high] = /^\s*([^\s=]+)\s*=(.*?[^.])\.\.(.*)$/.exec(text) ?? [];
   if (!name || !low || !high) throw new InputError(`write a range like x=-1..1, not "${text}"`);
   return { name, low: readBound(low), high: readBound(high) };
 }
 
 export function writeRange({ name, low, high }: InputRange): string {
   return `${name}=${low}..${high}`;
+}
+
+/** Whether it is the range of this input, or of the vector or matrix that the input is a part of. */
+export function covers({ name }: InputRange, input: string): boolean {
+  return name === input || name === input.split(/[.[]/)[0];
 }

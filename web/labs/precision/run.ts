@@ -1,16 +1,13 @@
 // Carries jobs from the lab to a device, and their results back.
 
 import { type Lab, withCore } from '../../core/core.ts';
-import { messageOf } from '../../core/errors.ts';
-import type { Api } from '../../core/types.ts';
+import { isInputError, messageOf } from '../../core/errors.ts';
 import type { Backend } from '../../gpu/backend.ts';
 import { WebGl2Backend } from '../../gpu/webgl2.ts';
 import { WebGpuBackend } from '../../gpu/webgpu.ts';
-import type { Formula, Job, ProbeResults } from './types.ts';
+import { type Formula, type Job, LANGUAGES, type Outline, type ProbeResults } from './types.ts';
 import { runOnWebGl2 } from './webgl2.ts';
 import { runOnWebGpu } from './webgpu.ts';
-
-export const LANGUAGES: Record<Api, string> = { webgpu: 'wgsl', webgl2: 'glsl-es' };
 
 function runJob(backend: Backend, job: Job): Promise<Uint32Array> {
   if (backend instanceof WebGpuBackend) return runOnWebGpu(backend.device, job);
@@ -32,7 +29,7 @@ async function runLab(
     try {
       for (const job of jobs) bits.push(await runJob(backend, job));
     } catch (error) {
-      if (backend.lost) throw error;
+      if (backend.lost || isInputError(error)) throw error;
       lab.giveUp(messageOf(error));
       continue;
     }
@@ -53,11 +50,22 @@ export function probeAll(backend: Backend, onStep?: (step: string) => void): Pro
   );
 }
 
-export function probeExpression(
+/** Needs no GPU. Throws an InputError for a bad text or range. */
+export function outlineOf({ text, ranges }: Formula): Promise<Outline> {
+  return withCore((core) => JSON.parse(core.outlineOf(text, ranges)));
+}
+
+export async function probeExpression(
   backend: Backend,
   { text, ranges }: Formula,
 ): Promise<ProbeResults> {
-  return withCore((core, own) =>
-    runLab(own(core.expressionLab(LANGUAGES[backend.api], text, ranges)), backend),
-  );
+  const language = LANGUAGES[backend.api];
+  try {
+    return await withCore((core, own) =>
+      runLab(own(core.expressionLab(language, text, ranges)), backend),
+    );
+  } catch (error) {
+    if (!isInputError(error)) throw error;
+    return { verdict: 'error', language, reason: error.message, refused: true };
+  }
 }

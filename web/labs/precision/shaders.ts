@@ -1,5 +1,7 @@
 // Completes the lab's shader templates for one pass of a job.
 
+import ownGlsl from '../../../shaders/own.glsl?raw';
+import ownWgsl from '../../../shaders/own.wgsl?raw';
 import glsl from '../../../shaders/probe.glsl?raw';
 import wgsl from '../../../shaders/probe.wgsl?raw';
 import computeWgsl from '../../../shaders/probe-compute.wgsl?raw';
@@ -26,6 +28,7 @@ function completed(template: string, job: Job, pass: Pass, more: Record<string, 
   const words: Record<string, string> = {
     CLIP: pass.clip,
     VARYING: pass.varying,
+    DECLARATIONS: job.declarations,
     HEIGHT: `${job.height}`,
     SAMPLE_SIDE: `${job.sampleSidePx}u`,
     SAMPLES_ACROSS: `${job.width / job.sampleSidePx}u`,
@@ -37,6 +40,7 @@ function completed(template: string, job: Job, pass: Pass, more: Record<string, 
 }
 
 export function probeWgsl(job: Job, pass: Pass): string {
+  if (job.declarations) return completed(ownWgsl, job, pass, { GROUP_WIDTH: `${groupWidth(job)}` });
   const enabled = [job.half && 'f16', job.feature].filter(Boolean);
   return [
     ...enabled.map((feature) => `enable ${feature};`),
@@ -53,5 +57,6 @@ export function probeGlsl(job: Job, pass: Pass): [vertex: string, fragment: stri
     INVARIANT: pass.invariant ? 'invariant gl_Position;' : '',
     NUMBER: job.half ? 'mediump float' : 'float',
   });
-  return [`#version 300 es\n#define VERTEX_STAGE\n${text}`, `#version 300 es\n${text}`];
+  const fragment = job.declarations ? completed(ownGlsl, job, pass, {}) : text;
+  return [`#version 300 es\n#define VERTEX_STAGE\n${text}`, `#version 300 es\n${fragment}`];
 }

@@ -4,6 +4,8 @@ import type { Api, Size } from '../../core/types.ts';
 import type { AdapterReport } from '../../gpu/backend.ts';
 import type { GateVerdict, Reading, ReportHead, Verdict } from '../../report/types.ts';
 
+export const LANGUAGES: Record<Api, string> = { webgpu: 'wgsl', webgl2: 'glsl-es' };
+
 export interface Pass {
   results: string[];
   clip: string;
@@ -20,6 +22,7 @@ export interface Job extends Size {
   half: boolean;
   compute: boolean;
   feature: string;
+  declarations: string;
   vertices: Float32Array<ArrayBuffer>;
 }
 
@@ -31,10 +34,16 @@ export interface InputRange {
   high: number;
 }
 
-/** A person's own expression. */
+/** A person's own expression or function. */
 export interface Formula {
   text: string;
   ranges: InputRange[];
+}
+
+/** What a formula takes, and why a language cannot run it. */
+export interface Outline {
+  inputs: InputRange[];
+  refusals: Record<string, string | undefined>;
 }
 
 /** An entry whose shader could not be run. */
@@ -82,9 +91,40 @@ export interface Accuracy extends Sampled {
   plot: { along: string; unit: string; points: [number, number, number | null][] };
 }
 
+/** A reason why conforming devices may differ by more than rounding. An `exact-jump` is none. */
+export interface TrialHazard {
+  kind: 'undefined' | 'no-bound' | 'jump' | 'exact-jump' | 'too-wide';
+  line: number | null;
+  column: number | null;
+  message: string;
+  /** Where it happens. Null if it was neither found nor ruled out. */
+  input: number[] | null;
+  /** What devices may give there. */
+  results: [number, number] | null;
+}
+
 export interface Trial extends Sampled {
+  /**
+   * Whether this device is within every bound. Null if no input has one.
+   * @added
+   */
+  conforms: boolean | null;
+  /**
+   * Whether all conforming devices agree to within rounding. Null if that could not be decided.
+   * @added
+   */
+  portable: boolean | null;
+  /** @added */
+  hazards: TrialHazard[];
+  /** @added */
+  signature: string;
+  /**
+   * Whether the device ran a translation of the text.
+   * @added
+   */
+  translated: boolean;
   inputs: InputRange[];
-  examples: (Example & { why: string })[];
+  examples: (Example & { why: string; component?: string | null })[];
   reassociations: string[];
   tolerance: { absolute: number; relative: number } | null;
 }
@@ -105,6 +145,8 @@ export interface ProbeResults
   subgroups?: string;
   probes?: Record<string, Probe | NotRun>;
   expression?: Trial | NotRun;
+  /** This API does not take the person's text, and `reason` says why. */
+  refused?: boolean;
 }
 
 export interface ProbeRun extends ProbeResults {
@@ -117,6 +159,8 @@ export interface ProbesReport extends ReportHead {
   /** Why nothing ran. */
   reason?: string;
   runs: ProbeRun[];
+  /** The APIs that cannot run a person's text. */
+  skipped?: { api: Api; reason: string }[];
 }
 
 export function functionTablesOf(

@@ -1,3 +1,4 @@
+import { InputError, messageOf } from '../../core/errors.ts';
 import { upright } from '../../gpu/readback.ts';
 import {
   bindNewBuffer,
@@ -9,7 +10,18 @@ import {
   withObjects,
 } from '../../gpu/webgl2-support.ts';
 import { inputTexels, probeGlsl, WORDS_ACROSS } from './shaders.ts';
-import { FLOATS_PER_PROBE_VERTEX, type Job } from './types.ts';
+import { FLOATS_PER_PROBE_VERTEX, type Job, type Pass } from './types.ts';
+
+/** The browser's compiler checks more of a person's text than the lab's front end does. */
+function programFor(gl: Gl, job: Job, pass: Pass): WebGLProgram {
+  try {
+    return link(gl, ...probeGlsl(job, pass));
+  } catch (error) {
+    const [, line, reason] = /ERROR: \d+:(\d+): (.*)/.exec(messageOf(error)) ?? [];
+    if (!job.declarations || !reason) throw error;
+    throw new InputError(`The browser refuses it as GLSL ES, at line ${line}: ${reason}`);
+  }
+}
 
 export function runOnWebGl2(gl: Gl, job: Job): Promise<Uint32Array> {
   return withObjects(gl, (defer) => {
@@ -50,7 +62,7 @@ export function runOnWebGl2(gl: Gl, job: Job): Promise<Uint32Array> {
     gl.disable(gl.CULL_FACE);
     gl.enable(gl.DEPTH_TEST);
     for (const pass of job.passes) {
-      const program = link(gl, ...probeGlsl(job, pass));
+      const program = programFor(gl, job, pass);
       defer(() => gl.deleteProgram(program));
       gl.useProgram(program);
       gl.depthFunc(pass.depthEqual ? gl.EQUAL : gl.LESS);

@@ -1,3 +1,4 @@
+import { InputError } from '../../core/errors.ts';
 import { type Resources, withErrorScopes, withResources } from '../../gpu/webgpu-support.ts';
 import { groupWidth, inputTexels, probeWgsl, WORDS_ACROSS } from './shaders.ts';
 import { FLOATS_PER_PROBE_VERTEX, type Job, type Pass } from './types.ts';
@@ -76,8 +77,22 @@ function recordDispatches({ device, encoder, inputs, results }: Recording, job: 
   recorder.end();
 }
 
+/** The browser's compiler checks more of a person's text than the lab's front end does. */
+async function requireAccepted(device: GPUDevice, code: string): Promise<void> {
+  device.pushErrorScope('validation');
+  const module = device.createShaderModule({ code });
+  await device.popErrorScope();
+  const error = (await module.getCompilationInfo()).messages.find(({ type }) => type === 'error');
+  if (error)
+    throw new InputError(
+      `The browser refuses it as WGSL, at line ${error.lineNum}: ${error.message.trim().split('\n')[0]}`,
+    );
+}
+
 /** Every job is a multiple of 64 pixels wide, so its rows need no padding. */
-export function runOnWebGpu(device: GPUDevice, job: Job): Promise<Uint32Array> {
+export async function runOnWebGpu(device: GPUDevice, job: Job): Promise<Uint32Array> {
+  if (job.declarations)
+    for (const pass of job.passes) await requireAccepted(device, probeWgsl(job, pass));
   const size = [job.width, job.height];
   const { TEXTURE_BINDING, STORAGE_BINDING, RENDER_ATTACHMENT, COPY_DST, COPY_SRC } =
     GPUTextureUsage;

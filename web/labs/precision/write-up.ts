@@ -15,6 +15,7 @@ import {
   type ProbeRun,
   type ProbesReport,
   type Trial,
+  type TrialHazard,
 } from './types.ts';
 
 export function runHeading({ api, adapter }: ProbeRun): string {
@@ -25,7 +26,7 @@ function acceptedText({ accepted }: Example): string {
   return accepted ? `${figure(accepted[0], 9)} to ${figure(accepted[1], 9)}` : 'anything';
 }
 
-export function inputText({ input }: Example): string {
+export function inputText({ input }: Pick<Example, 'input'>): string {
   return input.map((value) => figure(value, 9)).join(', ');
 }
 
@@ -50,7 +51,7 @@ export function trialRows({ inputs, examples }: Trial): string[][] {
       'Any conforming GPU',
     ],
     ...examples.map((example) => [
-      example.why,
+      example.why + (example.component ? `, in ${example.component}` : ''),
       inputText(example),
       figure(example.result, 9),
       figure(example.exact, 12),
@@ -59,25 +60,72 @@ export function trialRows({ inputs, examples }: Trial): string[][] {
   ];
 }
 
-export function trialSentences(trial: Trial): string[] {
-  const { tolerance, inputs } = trial;
+function hazardSentence({ inputs }: Trial, hazard: TrialHazard): string {
+  const { kind, line, column, message, input, results } = hazard;
+  const place = line === null ? '' : `line ${line}, column ${column}: `;
+  const values = input?.map((value, i) => `${inputs[i]?.name} = ${figure(value, 9)}`).join(', ');
+  const span = results && `from ${figure(results[0], 6)} to ${figure(results[1], 6)}`;
+  const effects = {
+    undefined: 'The specification defines no result there.',
+    'no-bound': 'A conforming GPU may return anything there.',
+    jump: `Its operand is rounded, so GPUs may land on either side${span ? `, and return anything ${span}` : ''}.`,
+    'exact-jump':
+      'Nothing is rounded before it, so all GPUs agree, if their inputs have the same bits. An interpolated input does not.',
+    'too-wide': `A conforming GPU may return anything ${span}.`,
+  };
+  const sentence = `${place}${message}${values ? `, as at ${values}` : ''}. ${input ? effects[kind] : 'This was neither found nor ruled out.'}`;
+  return sentence.charAt(0).toUpperCase() + sentence.slice(1);
+}
+
+function conformanceWords({ conforms, verdict }: Trial): string {
+  if (conforms === null) return 'This device cannot be judged';
+  if (!conforms) return 'This device does not conform';
+  return verdict === 'pass'
+    ? 'This device conforms'
+    : 'This device conforms where there is a bound';
+}
+
+function portabilityWords({ portable }: Trial): string {
+  if (portable === null) return 'It is not known to be portable';
+  return portable ? 'It is portable' : 'It is not portable';
+}
+
+function toleranceSentence({ tolerance, portable }: Trial): string {
+  if (tolerance)
+    return `Suggested tolerance: |actual − expected| ≤ ${figure(tolerance.absolute)} + ${figure(tolerance.relative)} × |expected|. It covers the interval of every sampled input.`;
+  return portable === null
+    ? 'No tolerance is suggested. Try narrower ranges.'
+    : 'No tolerance is safe on every conforming GPU.';
+}
+
+function subjectSentence({ inputs, signature, translated }: Trial): string {
   const ranges = inputs
-    .map(({ name, low, high }) => `${name} from ${figure(low, 6)} to ${figure(high, 6)}`)
+    .map(({ name, low, high }) => `${name} from ${figure(low, 10)} to ${figure(high, 10)}`)
     .join(', ');
+  return `Tried as ${signature}${translated ? ', translated to GLSL ES' : ''}${ranges && `, with ${ranges}`}.`;
+}
+
+export function trialSentences(trial: Trial): string[] {
   return [
-    `${ranges && `With ${ranges}: `}${sampledSentence(trial)}`,
-    tolerance
-      ? `Suggested tolerance: |actual − expected| ≤ ${figure(tolerance.absolute)} + ${figure(tolerance.relative)} × |expected|. It covers the interval of every sampled input that has one.`
-      : 'No tolerance is safe on every conforming GPU.',
+    subjectSentence(trial),
+    `${conformanceWords(trial)}. ${sampledSentence(trial)}`,
+    `${portabilityWords(trial)}. ${toleranceSentence(trial)}`,
+    ...trial.hazards.map((hazard) => `  ${hazardSentence(trial, hazard)}`),
   ];
 }
 
 export function trialSection(trial: Trial | NotRun): Markup {
   if ('reason' in trial) return html`<p>${badge('error')} ${trial.reason}</p>`;
   const [head = [], ...rows] = trialRows(trial);
-  const [sampled, tolerance] = trialSentences(trial);
-  return html`<p>${badge(trial.verdict)} ${sampled}</p>${table('Results', head, rows)}<p><strong>${tolerance}</strong></p>
-    <p class="quiet">The interval allows for either rounding, for fusion and for flushing. Reassociations:</p>${notesList(trial.reassociations)}`;
+  const [kind, words] = trial.portable
+    ? ['pass', 'portable']
+    : trial.portable === null
+      ? ['not-applicable', 'undecided']
+      : ['fail', 'not portable'];
+  return html`<p>${badge(trial.verdict)} <strong>${conformanceWords(trial)}.</strong> ${sampledSentence(trial)}</p>
+    <p><span class="badge ${kind}">${words}</span> <strong>${portabilityWords(trial)}.</strong> ${toleranceSentence(trial)}</p>
+    ${notesList(trial.hazards.map((hazard) => hazardSentence(trial, hazard)))}${table('Results', head, rows)}
+    <p class="quiet">${subjectSentence(trial)} The interval allows for either rounding, for fusion and for flushing. Reassociations:</p>${notesList(trial.reassociations)}`;
 }
 
 function entry(
@@ -159,7 +207,9 @@ export function notPassingSentence(run: ProbeRun): string {
       ? [`Known deviation: ${name} ${result.knownDeviation.description}. `]
       : [],
   );
+  const trial = run.expression && !('reason' in run.expression) ? run.expression : undefined;
   return (
+    (trial ? `${conformanceWords(trial)}. ${portabilityWords(trial)}. ` : '') +
     named('Against the specification', 'fail') +
     named('Not measured', 'error') +
     deviations.join('') +
@@ -169,15 +219,19 @@ export function notPassingSentence(run: ProbeRun): string {
 
 export function runSection(run: ProbeRun): Markup {
   return html`<p>${badge(run.verdict)} ${runHeading(run)}. ${notPassingSentence(run)}</p>
-    ${run.expression && [!('reason' in run.expression) && html`<h3><code>${run.expression.expression}</code></h3>`, trialSection(run.expression)]}
+    ${run.expression && [!('reason' in run.expression) && html`<pre style="white-space:pre-wrap"><code>${run.expression.expression}</code></pre>`, trialSection(run.expression)]}
     ${run.probes && html`<h3>Behaviour</h3>${Object.entries(run.probes).map(probeEntry)}`}
     ${functionTablesOf(run).map(({ title, entries }) => html`<h3>${title}</h3>${entries.map(functionEntry)}`)}`;
+}
+
+export function skippedSentences({ skipped = [] }: Pick<ProbesReport, 'skipped'>): string[] {
+  return skipped.map(({ api, reason }) => `Not tried on ${API_NAMES[api]}. ${reason}`);
 }
 
 export function probesHtml(report: ProbesReport): string {
   return htmlDocument(
     'rasterproof probes',
-    html`<h1>Precision probes ${badge(report.verdict)}</h1><p>${ranOn(report)}. ${report.reason}</p>
+    html`<h1>Precision probes ${badge(report.verdict)}</h1><p>${ranOn(report)}. ${report.reason}</p>${notesList(skippedSentences(report))}
     ${report.runs.map((run) => html`<section><h2>${API_NAMES[run.api]}</h2>${runSection(run)}</section>`)}`,
   );
 }

@@ -9,8 +9,8 @@ import { APIS, type Api, type Glossary, type SpringCurves } from '../../core/typ
 import { ApiUnavailable } from '../../gpu/backend.ts';
 import { runExperiments } from '../../labs/experiments/run.ts';
 import { diceDeviceOf } from '../../labs/micropoly/device.ts';
-import { probeAll, probeExpression } from '../../labs/precision/run.ts';
-import type { Formula, ProbeRun } from '../../labs/precision/types.ts';
+import { outlineOf, probeAll, probeExpression } from '../../labs/precision/run.ts';
+import type { Formula, Outline, ProbeRun } from '../../labs/precision/types.ts';
 import { CAPTURE_EXTENSION } from '../../lib/capture-file.ts';
 import { Devices, reportOf } from '../../pipeline/devices.ts';
 import {
@@ -246,8 +246,8 @@ export class Engine {
     return this.diceView.flicker(dicing);
   }
 
-  variablesOf(expression: string): Promise<string[]> {
-    return withCore((core) => core.variablesOf(expression));
+  outlineOf(formula: Formula): Promise<Outline> {
+    return outlineOf(formula);
   }
 
   /** Every probe, or else one expression. */
