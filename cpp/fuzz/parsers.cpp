@@ -8,11 +8,12 @@
 #include "calibrate/profile_json.hpp"
 #include "fuzz/recordings.hpp"
 #include "labs/micropoly/dicer.hpp"
-#include "labs/precision/acceptance.hpp"
+#include "labs/precision/studies.hpp"
 #include "replay/replay.hpp"
 #include "scene/obj.hpp"
 #include "scene/scene_json.hpp"
 #include "scene/text_scene.hpp"
+#include "snapshot/baseline.hpp"
 
 namespace rp {
 namespace {
@@ -44,12 +45,8 @@ void readModel(std::string_view text) {
 }
 
 void evaluate(std::string_view text) {
-  const precision::Expression expression = precision::parseTyped(text).expression;
-  const precision::Inputs inputs = {0.5, -3, 0, 1e30, 1e-40, 1, 7};
-  expression.value(inputs);
-  expression.shaderText();
-  precision::acceptance(expression, inputs, {});
-  precision::reassociationsOf(expression, Language::Wgsl);
+  const auto language = static_cast<Language>(text.size() % 2);
+  precision::ownExpression(text, {}, language);
 }
 
 }  // namespace
@@ -84,6 +81,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       case 'w': rp::fuzz::lowerWgsl(text); break;
       case 'f': rp::fuzz::replayFile(text); break;
       case 'm': rp::fuzz::replayManifest(text); break;
+      case 'b': rp::snapshot::writeBaseline(rp::snapshot::readBaseline(text)); break;
       default: return -1;
     }
   } catch (const rp::InputError&) {

@@ -1,6 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'rasterproof/playwright';
 import { glPage, gpuPage } from './pages.js';
-import { failure, isWritten, show, write } from './support.js';
+import { baseline, failure, isWritten, show, write } from './support.js';
 
 const BRIEFLY = { timeout: 1 };
 const LOOP = 'loop(() => app.draw(0.4))';
@@ -106,5 +107,25 @@ test('a device that cannot be checked is noted', async ({ page }, { annotations 
   const noise = 'vec4(vec3(fract(sin(dot(gl_FragCoord.xy, vec2(12.9, 78.2))) * 43758.5)), 1)';
   await show(page, glPage(LOOP, { color: noise }));
   await write(page, 'unchecked');
-  expect(annotations).toMatchObject([{ description: expect.stringContaining('not be checked') }]);
+  expect(annotations.map(({ description }) => description)).toEqual([
+    expect.stringContaining('not be checked'),
+    expect.stringContaining('keeps this as known: unbounded-error'),
+  ]);
+});
+
+test('a new hazard fails although the picture is the same, until it is accepted', async ({ page }) => {
+  // The canonical device gives 0.5 for both, but the second is undefined.
+  const [sound, reversed] = ['0.0, shade', 'shade, 0.0'].map((edges) =>
+    glPage('loop(() => app.draw(0.5))', { color: `vec4(1, smoothstep(${edges}, 0.25), 0, 1)` }),
+  );
+  await show(page, sound);
+  await write(page, 'hazard');
+  await show(page, reversed);
+  const message = await failure(expect(page).toMatchRender('hazard'));
+  expect(message).toMatch(/outside-domain: draw 0.*smoothstep\(shade, 0.0.*Fix: .*as known/s);
+  expect(message).not.toContain('pixels of 32x32 differ');
+  await expect(page).toMatchRender('hazard', { allow: ['hazard'] });
+  await write(page, 'hazard');
+  expect(readFileSync(baseline('hazard.txt'), 'utf8')).toContain('finding outside-domain');
+  await expect(page).toMatchRender('hazard');
 });

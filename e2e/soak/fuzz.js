@@ -48,6 +48,8 @@ const SEEDS = [
   ),
   `d{"formatVersion": 1, ${CAMERA}, "objects": [{"shape": {"type": "box", "size": [1, 1, 1]}, "cull": "back", "scale": 1e0}]}`,
   'omtllib a\nnewmtl m\nKd 1 0 0\nv 0 0 0 1 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 1e-3\nv .5 .5 1\nvn 0 0 1\ng a\nusemtl m\nf 4//1 3//1 2//1 1//1\nf 1/1 2/1 -1/1\nf 2 3 \\\n5\nf 3 4 5\nf 4 1 5\n',
+  'efn g(x: f32) -> f32 { return x % 0.3; } fn f(p: vec2f, n: u32) -> vec2f { return p * g(f32(n)); }',
+  'e#define K 3.0\nfloat f(vec2 p, int i) { if (p.x * K > 1.0) return p[i]; return mod(p.y, 0.3); }',
   'e-sqrt(x * x + y / 2.5e-1) % clamp(pow(z, 2), 0x1p-3, 1f) - atan2(a, mix(b, c, d)) + smoothstep(0, 1, log(x))',
   'p{"api": "webgl2", "subpixelBits": 8, "fillRule": "top-left", "planes": null}',
   's{"preset": "mobile", "size": [64, 64], "budget": 1000, "targetPixel": 0.5, "cull": false}',
@@ -56,6 +58,7 @@ const SEEDS = [
   `g#version 300 es\nout vec4 across; void main() {}\0${randomShader(4, 'glsl300')}`,
   `w${randomShader(5, 'wgsl')}`,
   `w${WGSL_COMPUTE}`,
+  `b${readFileSync(join(root, 'web/tests/formats/webgl-1.txt'), 'utf8')}`,
   'fRPREC\x13\0\0\0{"formatVersion":1}',
 ];
 

@@ -144,7 +144,7 @@ class LogWriter {
       object > 0 && (this.lastSampled.get(object) ?? -1) >= this.order;
     const observations = [
       ...colors
-        .filter(({ object, samples }) => !object || !samples)
+        .filter(({ samples }) => !samples)
         .map((one) => this.observer.color(one)),
       ...depths.filter(isSampled).map((one) => this.observer.depth(one)),
     ];
