@@ -105,6 +105,22 @@ TEST(Dicing, MeanAreaIsNearTheTarget) {
   }
 }
 
+TEST(Dicing, ALargerTargetNeverGivesMore) {
+  for (const Generated scene : {Generated::Terrain, Generated::CadPart}) {
+    const SurfacesPointer surfaces = surfacesOf(scene);
+    Json last;
+    for (const double target : {0.5, 1.0, 4.0, 100.0}) {
+      const Json choices = {{"targetPixel", target}, {"reuse", false}, {"raster", false}};
+      const Json report =
+          Json::parse(settled(surfaces, readSettings(choices.dump(), {96, 96})).report());
+      EXPECT_TRUE(last.is_null() || report["micropolygons"] <= last["micropolygons"])
+          << report["micropolygons"] << " at " << target;
+      last = report;
+    }
+    EXPECT_TRUE(contains(last["notes"].dump(), "well under the target of 100"));
+  }
+}
+
 // The pixels at which two frames show different things.
 std::size_t differences(const Dicer& a, const Dicer& b, const Pose& pose) {
   const Camera camera = posed(a.surfaces().stage.camera, pose);

@@ -1,6 +1,8 @@
 // Culling, merging and rates, with one thread a task. See cpp/labs/micropoly/plan.cpp and rates.hpp.
 
 const SNAP_MARGIN = 32;
+const LOG_MERGING_CELL_SIDE_PX = -128;
+const MOST_TALLIED_RATE = 256;
 
 fn scaleDrop(scale: u32) -> i32 {
   var drops = array<i32, SCALES>(0, 12, 24, 40, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048, 32768);
@@ -42,13 +44,14 @@ struct Sides {
   area: vec4i,
   error: vec4i,
   turn: vec4i,
+  mergingArea: vec4i,
   tiles: vec4u,
   merges: vec4u,
   splits: vec4i,
 }
 
 fn sidesOf(task: Task) -> Sides {
-  var sides = Sides(vec4(0), vec4(0), vec4(0), vec4(NONE), vec4(0u), splitsOf(task));
+  var sides = Sides(vec4(0), vec4(0), vec4(0), vec4(0), vec4(NONE), vec4(0u), splitsOf(task));
   for (var side = 0; side < 4; side++) {
     if (sides.splits[side] == 0) { continue; }
     let edge = edges[patches[task.face].edges[side] / 2];
@@ -60,8 +63,10 @@ fn sidesOf(task: Task) -> Sides {
     let middle = (unpacked(edge.start) + unpacked(edge.end)) >> vec3(1u);
     let toEye = view.eye - (middle >> vec3(view.eyeShift));
     let logFacing = clamp(logOf(abs(dot(unpacked(edge.normal), toEye))) + view.logFacing - logW, -1024, 256);
-    let logCells = logPixels + (logFacing >> 1) - frame.logCellSidePx;
-    sides.area[side] = edge.logAlong + logCells + min(0, edge.logAcross + logCells);
+    let logCells = logPixels + (logFacing >> 1) - vec2(frame.logCellSidePx, LOG_MERGING_CELL_SIDE_PX);
+    let areas = edge.logAlong + logCells + min(vec2(0), edge.logAcross + logCells);
+    sides.area[side] = areas.x;
+    sides.mergingArea[side] = areas.y;
     sides.error[side] = (edge.logBend + logPixels + frame.logErrorFactor) >> 1;
     sides.turn[side] = edge.logTurn + frame.logTurnFactor;
 
@@ -84,17 +89,22 @@ fn mergedSidesOf(task: Task) -> Sides {
   return sides;
 }
 
-fn withinSplits(rates: vec4i, sides: Sides) -> vec4i {
-  return clamp(rates, sides.splits, sides.splits << vec4(frame.maxSubdiv));
-}
-
-fn ratesAt(sides: Sides, drop: i32) -> vec4i {
+fn wholeRatesAt(sides: Sides, drop: i32) -> vec4i {
   let least = max(rateOfLog(sides.area - drop, 128), rateOfLog(sides.error - drop, 255));
   var wanted = max(least, rateOfLog(sides.turn - drop, 255));
   if ((frame.switches & CLASSIC) != 0) {
     wanted = vec4(1i) << vec4u(32 - countLeadingZeros(max(wanted, rateOfLog(sides.area - drop, 255)) - 1));
   }
-  return withinSplits(max(least, wanted >> sides.merges), sides);
+  return max(least, wanted >> sides.merges);
+}
+
+fn ratesAt(sides: Sides, drop: i32) -> vec4i {
+  return clamp(wholeRatesAt(sides, drop), sides.splits, sides.splits << vec4(frame.maxSubdiv));
+}
+
+fn talliedCells(rates: vec4i, sides: Sides) -> u32 {
+  let own = select(min(rates, vec4(MOST_TALLIED_RATE)), vec4(1), sides.splits == vec4(0));
+  return u32(max(own.x, own.z) * max(own.y, own.w));
 }
 
 fn cellsOf(task: Task, rates: vec4i) -> vec2u {
@@ -118,11 +128,12 @@ fn cullAndTally(thread: Thread) {
   plan.reused = NONE;
   if ((frame.switches & CULLING) != 0) { plan.culled = cullOf(patches[task.face]); }
   plans[t] = plan;
-  if (plan.culled != 0) { return; }
+  if (plan.culled != 0 || (t > 0 && tasks[t - 1].face == task.face)) { return; }
 
-  let sides = sidesOf(task);
-  let forArea = countOf(task, withinSplits(rateOfLog(sides.area - frame.drop, 128), sides));
-  let wanted = countOf(task, ratesAt(sides, frame.drop));
+  var sides = sidesOf(task);
+  sides.area = sides.mergingArea;
+  let forArea = talliedCells(rateOfLog(sides.area - frame.drop, 128), sides);
+  let wanted = talliedCells(wholeRatesAt(sides, frame.drop), sides);
   for (var side = 0; side < 4; side++) {
     if (sides.tiles[side] == NONE) { continue; }
     atomicAdd(&tiles[sides.tiles[side]].cellsForArea, forArea);

@@ -14,7 +14,7 @@ import type { Verdict } from '../report/types.ts';
 import { count } from '../report/words.ts';
 import { deviceHeading } from './calibrate.ts';
 import { type DriverOptions, NO_BROWSER, withDriver } from './driver.ts';
-import { complain, OutFolder, print, progress, textTable, VERDICT_FILES } from './output.ts';
+import { complain, OutFolder, print, progress, REPORTS_OF, textTable } from './output.ts';
 import { type NamedScene, withScene } from './scenes.ts';
 
 export interface DiceOptions extends DriverOptions, Omit<DiceChoices, 'size'> {
@@ -128,9 +128,12 @@ function printReport(report: DiceReport): void {
 export async function diceCommand(scene: string, options: DiceOptions): Promise<Verdict> {
   if (options.cpu && options.fault)
     throw new InputError("--fault goes in the GPU's side, which --cpu leaves out");
-  const folder = options.out === undefined ? undefined : new OutFolder(options.out, VERDICT_FILES);
-  const run = (loaded?: NamedScene): Promise<Outcome> =>
-    inPlace(scene, () => (options.cpu ? onCpu : onGpu)(scene, loaded, options));
+  const folder =
+    options.out === undefined ? undefined : new OutFolder(options.out, REPORTS_OF.dice);
+  const run = (loaded?: NamedScene): Promise<Outcome> => {
+    folder?.mustNotBeInput('mesh.obj', 'image.png');
+    return inPlace(scene, () => (options.cpu ? onCpu : onGpu)(scene, loaded, options));
+  };
   try {
     const { report, files } = await (GENERATED_SCENES.includes(scene)
       ? run()

@@ -186,6 +186,13 @@ std::string Dicer::report() const {
   for (std::size_t i = 0; i < kSteps.size(); ++i) json["simulatorMs"][kSteps[i]] = stepsMs_[i];
   json["settings"] = toJson(settings_);
   json["notes"] = surfaces_->stage.notes;
+  if (const double area = meanAreaPx(outputs_); area < settings_.targetPixel / 2) {
+    json["notes"].push_back(
+        "The mean area is " + shortNumber(std::round(100 * area) / 100) +
+        " px², well under the target of " + shortNumber(settings_.targetPixel) +
+        ". A micropolygon is never larger than its patch, or than the limits on deviation and on "
+        "the normal's turn allow. Raise those limits for larger ones.");
+  }
   if (bad.doubled > 0)
     json["notes"].push_back(
         std::to_string(bad.doubled) +

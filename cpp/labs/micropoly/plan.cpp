@@ -11,6 +11,8 @@ namespace {
 
 // A hardware rasterizer may snap to sixteenths of a pixel.
 constexpr int kSnapMargin = kSubpixels / 8;
+// Keeps a tile's sums within 32 bits.
+constexpr int kMostTalliedRate = 256;
 
 Culled cullOf(const Patch& patch, const Uniforms& frame) {
   std::uint32_t all = ~0U;
@@ -81,15 +83,23 @@ std::uint32_t cellCount(const Task& task, const std::array<int, 4>& rates) {
   return across * along;
 }
 
+// Of the task's whole patch, because the way that it is split depends on the target.
 void tally(const Task& task, const Sides& sides, const Uniforms& frame, Outputs& out) {
-  std::array<int, 4> forArea{};
-  for (int side = 0; side < 4; ++side)
-    forArea[side] = std::clamp<int>(rateOfLog(sides.demands[side].area - frame.drop, 128),
-                                    task.splits[side], task.splits[side] << frame.maxSubdiv);
+  glm::ivec2 forArea(1);
+  glm::ivec2 wanted(1);
+  for (int side = 0; side < 4; ++side) {
+    if (task.splits[side] == 0) continue;
+    Demands demands = sides.demands[side];
+    demands.area = demands.mergingArea;
+    forArea[side % 2] = std::max(forArea[side % 2], rateOfLog(demands.area - frame.drop, 128));
+    wanted[side % 2] = std::max(wanted[side % 2], rateOf(demands, frame, frame.drop, 0));
+  }
+  forArea = glm::min(forArea, kMostTalliedRate);
+  wanted = glm::min(wanted, kMostTalliedRate);
   for (const int tile : sides.tiles) {
     if (tile < 0) continue;
-    out.tiles[tile].cellsForArea += cellCount(task, forArea);
-    out.tiles[tile].cellsWanted += cellCount(task, sides.rates(task, frame, frame.drop));
+    out.tiles[tile].cellsForArea += forArea.x * forArea.y;
+    out.tiles[tile].cellsWanted += wanted.x * wanted.y;
   }
 }
 
@@ -120,7 +130,8 @@ void planTasks(const StageInputs& in, Outputs& out) {
     }
   });
   for (std::size_t t = 0; t < tasks.size(); ++t) {
-    if (isDrawn(t)) tally(tasks[t], sides[t], frame, out);
+    const bool startsPatch = t == 0 || tasks[t - 1].patch != tasks[t].patch;
+    if (isDrawn(t) && startsPatch) tally(tasks[t], sides[t], frame, out);
   }
 
   // Count at every scale, and take the finest that fits.

@@ -5,11 +5,16 @@
 // How many segments an edge gets. shaders/dice/plan.wgsl repeats this.
 namespace rp::micropoly {
 
+// Tiles are merged as they would be for cells of half a square pixel, whatever the target is. If a
+// larger target merged less, it could end with more micropolygons.
+inline constexpr int kLogMergingCellSidePx = -128;
+
 // The log of the rate that each criterion asks for.
 struct Demands {
   int area;
   int error;
   int turn;
+  int mergingArea;
 };
 
 inline Demands demandsOf(const Edge& edge, const RateView& view, const Uniforms& frame) {
@@ -22,11 +27,13 @@ inline Demands demandsOf(const Edge& edge, const RateView& view, const Uniforms&
   const glm::ivec3 toEye = view.eye - (((edge.start + edge.end) >> 1) >> view.eyeShift);
   const int logFacing =
       std::clamp(logOf(std::abs(dot(edge.normal, toEye))) + view.logFacing - logW, -4 * 256, 256);
-  const int logCells = logPixels + (logFacing >> 1) - frame.logCellSidePx;
-  // A patch that is narrower than a cell needs longer cells.
-  return {edge.logAlong + logCells + std::min(0, edge.logAcross + logCells),
-          (edge.logBend + logPixels + frame.logErrorFactor) >> 1,
-          edge.logTurn + frame.logTurnFactor};
+  const auto forCells = [&](int logCellSidePx) {
+    const int logCells = logPixels + (logFacing >> 1) - logCellSidePx;
+    // A patch that is narrower than a cell needs longer cells.
+    return edge.logAlong + logCells + std::min(0, edge.logAcross + logCells);
+  };
+  return {forCells(frame.logCellSidePx), (edge.logBend + logPixels + frame.logErrorFactor) >> 1,
+          edge.logTurn + frame.logTurnFactor, forCells(kLogMergingCellSidePx)};
 }
 
 // Merging halves it `merges` times, but never below what area and error ask for.

@@ -11,8 +11,6 @@ namespace rp::micropoly {
 namespace {
 
 constexpr double kMergeBelowPx = 0.3;
-// Where the target itself is that small, merging starts at this share of it.
-constexpr double kMergeBelowShare = 0.6;
 // A still camera tries this often to use more of the budget, and then leaves the rates alone.
 constexpr int kRaises = 2;
 constexpr int kAllMerges = 15;
@@ -149,22 +147,21 @@ void Scheduler::writeUniforms(const Viewpoint& view) {
   const int switches = (settings_.cull ? Uniforms::Cull : 0) |
                        (settings_.merge ? Uniforms::Merge : 0) |
                        (settings_.rateMode == RateMode::Classic ? Uniforms::Classic : 0);
-  schedule_.uniforms = {
-      .clipColumns = view.clipColumns(),
-      .eye = view.rateView().eye,
-      .eyeShift = view.rateView().eyeShift,
-      .width = width,
-      .height = height,
-      .tilesAcross = tilesOver(width),
-      .tileCount = tilesOver(width) * tilesOver(height),
-      .budget = settings_.budget,
-      .maxSubdiv = settings_.maxSubdiv,
-      .switches = static_cast<std::uint32_t>(switches),
-      .logCellSidePx = logOfReal(std::sqrt(settings_.targetPixel)),
-      .logErrorFactor = inverseLog(4 * settings_.errorPixels),
-      .logTurnFactor = inverseLog(settings_.normalTolerance),
-      .logMergeBelow = logOfReal(std::min(kMergeBelowPx / settings_.targetPixel, kMergeBelowShare)),
-      .drop = drop_};
+  schedule_.uniforms = {.clipColumns = view.clipColumns(),
+                        .eye = view.rateView().eye,
+                        .eyeShift = view.rateView().eyeShift,
+                        .width = width,
+                        .height = height,
+                        .tilesAcross = tilesOver(width),
+                        .tileCount = tilesOver(width) * tilesOver(height),
+                        .budget = settings_.budget,
+                        .maxSubdiv = settings_.maxSubdiv,
+                        .switches = static_cast<std::uint32_t>(switches),
+                        .logCellSidePx = logOfReal(std::sqrt(settings_.targetPixel)),
+                        .logErrorFactor = inverseLog(4 * settings_.errorPixels),
+                        .logTurnFactor = inverseLog(settings_.normalTolerance),
+                        .logMergeBelow = logOfReal(kMergeBelowPx) - 2 * kLogMergingCellSidePx,
+                        .drop = drop_};
 }
 
 const Schedule& Scheduler::next(const Camera& camera) {

@@ -55,8 +55,9 @@ Settings readSettings(std::string_view text, Size sceneSize, double bindingBytes
   }
 
   const double most = std::min(kMaxBudget, bindingBytes / kMostBytesEach);
-  const double useful =
-      kUsualLayers * static_cast<double>(settings.size.pixelCount()) / settings.targetPixel;
+  // Curvature may ask for as much under a large target as under the usual one.
+  const double useful = kUsualLayers * static_cast<double>(settings.size.pixelCount()) /
+                        std::min(settings.targetPixel, Settings{}.targetPixel);
   const auto budget = json.find("budget");
   settings.budget = budget ? budget->integer(1, static_cast<int>(most))
                            : static_cast<int>(std::min(most, std::max(kLeastUsualBudget, useful)));
