@@ -97,19 +97,29 @@ for (const [what, interfere, extra] of [
   });
 }
 
-for (const stack of ['swiftshader', 'firefox']) {
-  test(`${stack}: Ctrl-C leaves no browser behind, and no earlier pass`, async () => {
+for (const [stack, name, expected] of [
+  ['swiftshader', 'SIGTERM', 143],
+  ['firefox', 'SIGINT', 130],
+]) {
+  test(`${stack}: ${name} leaves no browser behind, and no earlier pass`, async () => {
     await needStack(stack);
     const out = test.info().outputPath('out');
     mkdirSync(out);
     saved('out/report.json', '{"verdict": "pass"}');
-    const { status } = await interrupted(['--stack', stack, '--out', out], (_, child) =>
-      child.kill('SIGINT'),
+    const { status, stderr } = await interrupted(['--stack', stack, '--out', out], (_, child) =>
+      child.kill(name),
     );
-    expect(status).toBe(130);
+    expect(status).toBe(expected);
+    expect(stderr).not.toMatch(/\n\s+at /);
     expect(readdirSync(out).filter((name) => name !== 'runs')).toEqual([]);
   });
 }
+
+test('a closed pipe ends the run, and its browser', async () => {
+  await needStack('swiftshader');
+  const { status } = await interrupted(SWIFTSHADER, (_, child) => child.stderr.destroy());
+  expect(status).toBe(141);
+});
 
 test('no adapter is an error with status 3', async () => {
   await needStack('swiftshader');

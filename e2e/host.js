@@ -16,7 +16,7 @@ const IMPORTS = {
 };
 
 /** Hands `work` a blank page in which the packages above can be imported. */
-export async function withPageIn(browser, work) {
+export async function withPageIn(browser, work, imports = {}) {
   const files = sirv(ROOT, { dev: true });
   const server = createServer((request, response) => {
     response.setHeader('Cross-Origin-Opener-Policy', 'same-origin');
@@ -24,7 +24,7 @@ export async function withPageIn(browser, work) {
     if (request.url !== '/') return files(request, response);
     response.setHeader('Content-Type', 'text/html');
     response.end(
-      `<!doctype html><script type="importmap">${JSON.stringify({ imports: IMPORTS })}</script>`,
+      `<!doctype html><script type="importmap">${JSON.stringify({ imports: { ...IMPORTS, ...imports } })}</script>`,
     );
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -36,6 +36,17 @@ for (const stack of PLAYERS) {
   });
 }
 
+const REFUSALS = {
+  webgpu: ['color: a multisampled texture'],
+  webgl2: [
+    'color: the attachment has 16, 16, 16 bits of float',
+    'depth: the attachment has 16',
+    'color: the attachment has 5, 6, 5 bits',
+    'a multisampled one',
+    'ids must be',
+  ],
+};
+
 for (const [stack, profiles] of Object.entries(STACKS)) {
   test(`${stack}: calibrate() and the readback helpers work on the caller's own device`, async ({
     hosted,
@@ -45,6 +56,7 @@ for (const [stack, profiles] of Object.entries(STACKS)) {
         expect(await callIn(page, 'foreign/own-device.js', 'checkOwn', profile.api)).toMatchObject({
           profile,
           restored: true,
+          refusals: REFUSALS[profile.api].map((text) => expect.stringContaining(text)),
           result: { verdict: 'pass', judged: ['ids', 'depth', 'color'], profile },
         });
       }
@@ -52,35 +64,60 @@ for (const [stack, profiles] of Object.entries(STACKS)) {
   });
 }
 
-for (const [stack, kind, api] of [
+// The oldest three.js that is supported, and the oldest with a WebGPURenderer of its own.
+const OLD_WEBGPU = '/node_modules/three-0.167/build/three.webgpu.js';
+const RELEASES = {
+  r160: { three: '/node_modules/three-0.160/build/three.module.js', 'three/webgpu': null },
+  r167: { three: OLD_WEBGPU, 'three/webgpu': OLD_WEBGPU },
+};
+
+for (const [stack, kind, api, release] of [
   ['swiftshader', 'classic', 'webgl2'],
   ['swiftshader', 'classic-reversed', 'webgl2'],
   ['swiftshader', 'node', 'webgpu'],
   ['swiftshader', 'node-reversed', 'webgpu'],
   ['llvmpipe', 'node-webgl2', 'webgl2'],
   ['firefox', 'node', 'webgpu'],
+  ['swiftshader', 'classic', 'webgl2', 'r160'],
+  ['swiftshader', 'node', 'webgpu', 'r167'],
 ]) {
-  test(`${stack}: three.js's ${kind} renderer is checked, and left as it was`, async ({
+  test(`${stack}: three.js's ${kind} renderer${release ? ` of ${release}` : ''} is checked, and left as it was`, async ({
     hosted,
   }) => {
-    const result = await hosted(stack, (page) =>
-      callIn(page, 'foreign/three-scenes.js', 'checkWith', kind),
+    const result = await hosted(
+      stack,
+      (page) => callIn(page, 'foreign/three-scenes.js', 'checkWith', kind),
+      RELEASES[release],
     );
     expect(result).toMatchObject({
       verdict: 'pass',
       diagnosis: [],
       api,
       restored: true,
-      skipped: [{ object: 'lines' }, { object: 'wires' }, { object: 'never' }],
+      reason: expect.stringContaining('Not everything was judged: "lines" was left out'),
+      skipped: [
+        'lines',
+        'wires',
+        'never',
+        'called',
+        'cut',
+        ...(kind.startsWith('node') ? ['counted'] : []),
+      ].map((object) => ({ object })),
       seen: [
         'back',
+        'bundled',
         'child',
+        ...(kind.startsWith('node') ? [] : ['counted']),
         'groups',
         ...[0, 1, 2, 3, 4].map((i) => `instances, instance ${i}`),
         'mirrored',
         'range',
       ],
-      culled: ['fail', 'missing-geometry'],
+      culled: expect.stringMatching(/^fail: .*missing-geometry.*"back"/s),
+      notFinite: [
+        expect.stringMatching(/^error: "mirrored" cannot be drawn, because its transform/),
+        expect.stringMatching(/^error: "instances" .* its instance 2 is not finite/),
+      ],
     });
   });
 }

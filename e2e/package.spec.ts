@@ -108,6 +108,17 @@ test('the packed package verifies and checks, and carries its types and notices'
   expect(stdout.match(/^\S+(?=\(\d)/gm)).toEqual(['typed.ts', 'typed.ts']);
 });
 
+test('it installs beside the oldest three.js that it supports, and is bundled with it', () => {
+  const oldest = devDependencies['three-0.160'].replace('npm:', '');
+  const project = install(packed(), oldest);
+  writeFileSync(join(project, 'index.html'), '<script type="module" src="/main.js"></script>');
+  writeFileSync(
+    join(project, 'main.js'),
+    "import * as all from 'rasterproof/three'; window.all = all;",
+  );
+  expect(run(project, `${ROOT}node_modules/.bin/vite`, 'build')).toContain('built in');
+});
+
 test('installing from a git URL builds it', async () => {
   test.setTimeout(1_500_000);
   await needStack('swiftshader');

@@ -47,7 +47,7 @@ export const test = base.extend({
   bench: async ({ newBench }, use) => use(await newBench()),
   /** `withHostedPage`, in the worker's browser. */
   hosted: async ({ shared: { browserOf } }, use) =>
-    use(async (stack, work) => withPageIn(await browserOf(stack), work)),
+    use(async (stack, work, imports) => withPageIn(await browserOf(stack), work, imports)),
 });
 
 /** Runs `script` in the page's worker before its own code. */

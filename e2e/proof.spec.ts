@@ -129,7 +129,7 @@ test('a warning on a pass reaches the terminal and JUnit', async () => {
     '--out',
     out,
   ]);
-  expect(stdout).toMatch(/unexplained +undetermined/);
+  expect(stdout).toMatch(/wrong pixels +unproven pixels/);
   expect(stdout).toMatch(/warning: coplanar.* passed as depth ties/);
   expect(readFileSync(`${out}/junit.xml`, 'utf8')).toContain('passed as depth ties');
   expect(status).toBe(0);

@@ -8,6 +8,7 @@
 #include "base/srgb.hpp"
 #include "capture/capture_controls.hpp"
 #include "capture/matrix_faults.hpp"
+#include "scene/mesh.hpp"
 
 namespace rp {
 namespace {
@@ -40,6 +41,10 @@ glm::vec3 linearOf(const glm::vec3& stored, ColorFormat format) {
 Capture::Capture(Api api, const glm::dmat4& viewProjection, const CaptureSettings& settings)
     : api_(api), settings_(settings), bindings_{viewProjection} {
   checkSize(settings_.size);
+  for (int i = 0; i < 4 && settings_.reversedDepth; ++i) {
+    glm::dvec4& column = bindings_.viewProjection[i];
+    column.z = (api == Api::WebGpu ? column.w : 0) - column.z;
+  }
 }
 
 void Capture::addDraw(const CapturedDraw& draw) {
@@ -47,9 +52,9 @@ void Capture::addDraw(const CapturedDraw& draw) {
   const std::size_t vertices = draw.positions.size();
   const std::size_t triangles = draw.triangles ? draw.triangles->size() : vertices / 3;
   if (geometry_->triangles.size() + triangles > limits::kMaxTriangles ||
-      geometry_->vertices.size() + vertices > 3 * limits::kMaxTriangles) {
+      geometry_->vertices.size() + vertices > kMaxVertices) {
     throw InputError(name + ": passes the limit of " + std::to_string(limits::kMaxTriangles) +
-                     " triangles, or three times as many vertices");
+                     " triangles or " + std::to_string(kMaxVertices) + " vertices");
   }
   checkValues(draw.positions, name + ".positions");
   checkValues(draw.colors, name + ".colors");
@@ -76,6 +81,7 @@ void Capture::addDraw(const CapturedDraw& draw) {
     geometry_->triangles.push_back(triangle);
   }
   models_.push_back(draw.model);
+  names_.push_back(draw.name);
   const glm::dmat4& viewProjection = bindings_.viewProjection;
   bindings_.transforms.push_back({static_cast<std::uint32_t>(geometry_->vertices.size()),
                                   viewProjection * draw.model,
@@ -95,6 +101,7 @@ void Capture::setBuffers(const CapturedBuffers& buffers) {
   for (std::size_t i = 0; i < size.pixelCount(); ++i) {
     Pixel pixel;
     if (readback.depth) pixel.depth = buffers.depth.at(i);
+    if (readback.depth && settings_.reversedDepth) pixel.depth = 1 - pixel.depth;
     if (!buffers.color.empty()) pixel.color = linearOf(buffers.color.at(i), readback.colorFormat);
     // An id that was not given is not judged, and only tells the pictures what is foreground.
     const bool drawn = pixel.depth != 1 || pixel.color != glm::vec3();
@@ -150,6 +157,12 @@ std::uint32_t Capture::storedId(std::uint32_t given) {
   // Only a buffer of noise holds this many. Its further ids share one number, which no draw has.
   if (storedOfLargeIds_.size() < kMaxLargeIds + draws_.size()) storedOfLargeIds_[given] = stored;
   return stored;
+}
+
+std::string Capture::nameOfDraw(std::size_t index, const std::string& id) const {
+  const std::string& name = names_.at(index);
+  return (name.empty() ? "draws[" + std::to_string(index) + "]" : inQuotes(name)) + " (id " + id +
+         ")";
 }
 
 double Capture::givenId(float id) const {

@@ -18,6 +18,7 @@ struct CapturedDraw {
   Cull cull = Cull::None;
   std::vector<glm::vec3> colors;  // none when the renderer shades the draw in its own way
   bool flat = false;
+  std::string name;
 };
 
 // In the order in which the API returns rows. An empty buffer was not given.
@@ -32,6 +33,10 @@ struct CaptureSettings {
   DepthCompare depthCompare = DepthCompare::Less;
   std::optional<ProvokingVertex> provokingVertex;  // in place of the API's
   Readback readback;  // its formats count; the buffers that are given decide the rest
+  // Depth is cleared to 0, and `depthCompare` stands for its opposite. The frame is judged as its
+  // mirror image in depth.
+  bool reversedDepth = false;
+  std::vector<Omission> omissions;
 };
 
 // A frame from another renderer, with what it was asked to draw. The checks that need the data
@@ -47,15 +52,15 @@ class Capture final : public Source {
   Api api() const { return api_; }
   const MatrixProgram::Bindings& bindings() const { return bindings_; }
   const std::vector<glm::dmat4>& models() const { return models_; }  // one for each draw
+  bool reversedDepth() const { return settings_.reversedDepth; }
   const Image& device() const { return device_; }
 
   // As one pass of the MatrixProgram. No draw may be added while that is in use.
   BoundPass lower() const;
 
   double givenId(float id) const override;
-  std::string nameOfDraw(std::size_t index, const std::string& id) const override {
-    return "draws[" + std::to_string(index) + "] (id " + id + ")";
-  }
+  std::string nameOfDraw(std::size_t index, const std::string& id) const override;
+  std::span<const Omission> omissions() const override { return settings_.omissions; }
   void forEachForm(const BoundPass& correct, FaultKind kind, const VisitPass& visit) const override;
   void forEachTransposition(const BoundPass& correct, std::span<const std::size_t> draws,
                             const VisitPass& visit) const override;
@@ -73,6 +78,7 @@ class Capture final : public Source {
   std::vector<glm::dmat4> models_;
   std::shared_ptr<Geometry> geometry_ = std::make_shared<Geometry>();
   std::vector<Draw> draws_;
+  std::vector<std::string> names_;
   Image device_;
   // Float32 cannot tell large ids apart, so each is stored as a number that it can.
   std::map<std::uint32_t, std::uint32_t> storedOfLargeIds_;

@@ -129,6 +129,8 @@ std::vector<std::string> CaptureVerification::notes() const {
   std::vector<std::string> notes;
   if (!judged.id) notes.emplace_back("Ids were not judged: the frame has none.");
   if (!judged.depth) notes.emplace_back("Depth was not judged: the frame has none.");
+  if (judged.depth && capture_->reversedDepth())
+    notes.emplace_back("Depth is reversed, so each depth that is reported is 1 minus the frame's.");
   if (!judged.color) {
     notes.emplace_back(
         "Colour was not judged: that needs the frame's color and a draw with colors.");
@@ -157,7 +159,10 @@ std::vector<std::string> CaptureVerification::notes() const {
   }
   if (2 * notCleared > background)
     notes.emplace_back(
-        "The background's depth is not 1: clear it to 1, and undo a reversed depth.");
+        capture_->reversedDepth()
+            ? "The background's depth is not 0: with this depthCompare, clear it to 0."
+            : "The background's depth is not 1: clear it to 1, or give a reversed depth with "
+              "depthCompare 'greater'.");
   if (2 * notBlack > background)
     notes.emplace_back("The background's colour is not 0: clear it to 0.");
   if (negative > 0)

@@ -20,6 +20,13 @@ struct Evidence;
 
 using VisitPass = std::function<void(const BoundPass&)>;
 
+// Something that the renderer had to draw, and that is in neither the pass nor the device's frame.
+struct Omission {
+  std::string object;
+  std::string reason;
+  bool notFinite = false;  // a mistake in the scene, where the others are only not modelled
+};
+
 // What a pass was lowered from, such as a scene or a capture. The diagnosis and the verdict ask it
 // for whatever the pass does not say, and never ask which kind it is. Each default stands for a
 // source that has no such thing.
@@ -30,6 +37,7 @@ class Source {
   // The id that the user knows for one that a pixel holds.
   virtual double givenId(float id) const { return id; }
   virtual std::string nameOfDraw(std::size_t index, const std::string& id) const = 0;
+  virtual std::span<const Omission> omissions() const { return {}; }
   // What was subtracted from every position.
   virtual glm::dvec3 origin() const { return {}; }
 

@@ -89,13 +89,20 @@ void addPrimitive(Model& model, const GltfPrimitive& primitive) {
   const std::size_t count = primitive.positions.size() / 3;
   Mesh mesh{.triangles = trianglesOf(primitive, count)};
   if (mesh.triangles.empty()) return;
-  checkTriangleCount(static_cast<double>(triangleCount(model.parts) + mesh.triangles.size()));
+  checkTriangleCount(static_cast<double>(mesh.triangles.size()));
 
   mesh.positions = vectorsOf<glm::dvec3>("POSITION", primitive.positions, count, 3);
   mesh.normals = vectorsOf<glm::dvec3>("NORMAL", primitive.normals, count, 3);
   mesh.colors = vectorsOf<glm::vec3>("COLOR_0", primitive.colors, count, 4);
-  checkFinite("NORMAL", mesh.normals);
-  checkFinite("COLOR_0", mesh.colors);
+  if (!std::ranges::all_of(mesh.normals, isFinite)) {
+    model.note("Some normals are not finite, so their mesh is shaded flat.");
+    mesh.normals.clear();
+  }
+  for (glm::vec3& color : mesh.colors) {
+    if (isFinite(color)) continue;
+    model.note("Some vertex colours are not finite, and are drawn grey.");
+    color = kDefaultAlbedo;
+  }
   if (primitive.worldFromBindPose.empty()) {
     mesh.transform(primitive.worldFromLocal);
   } else {

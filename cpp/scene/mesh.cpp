@@ -2,7 +2,8 @@
 
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
-#include <map>
+#include <numeric>
+#include <tuple>
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
@@ -44,6 +45,9 @@ glm::dvec3 Mesh::areaNormal(const Triangle& triangle) const {
 
 void Mesh::shadeFlat() {
   Mesh flat;
+  flat.positions.reserve(3 * triangles.size());
+  flat.normals.reserve(3 * triangles.size());
+  flat.colors.reserve(colors.empty() ? 0 : 3 * triangles.size());
   for (const Triangle& triangle : triangles) {
     const auto first = static_cast<std::uint32_t>(flat.positions.size());
     flat.triangles.push_back({first, first + 1, first + 2});
@@ -57,14 +61,25 @@ void Mesh::shadeFlat() {
 }
 
 void Mesh::shadeSmooth() {
-  std::map<std::array<double, 3>, glm::dvec3> sums;
-  const auto sumAt = [&](const glm::dvec3& p) -> glm::dvec3& { return sums[{p.x, p.y, p.z}]; };
+  // The vertices at one position share the sum of one of them.
+  std::vector<std::uint32_t> order(positions.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::uint32_t vertex) {
+    return std::tie(positions[vertex].x, positions[vertex].y, positions[vertex].z);
+  });
+  std::vector<std::uint32_t> keeper(order.size());
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const bool repeats = i > 0 && positions[order[i]] == positions[order[i - 1]];
+    keeper[order[i]] = repeats ? keeper[order[i - 1]] : order[i];
+  }
+
+  std::vector<glm::dvec3> sums(positions.size());
   for (const Triangle& triangle : triangles) {
     const glm::dvec3 normal = areaNormal(triangle);
-    for (const std::uint32_t corner : triangle) sumAt(positions[corner]) += normal;
+    for (const std::uint32_t corner : triangle) sums[keeper[corner]] += normal;
   }
-  normals.clear();
-  for (const glm::dvec3& position : positions) normals.push_back(unitOrZero(sumAt(position)));
+  normals.resize(positions.size());
+  for (std::size_t i = 0; i < normals.size(); ++i) normals[i] = unitOrZero(sums[keeper[i]]);
 }
 
 std::size_t triangleCount(const std::vector<Part>& parts) {
@@ -81,6 +96,11 @@ void checkTriangleCount(double count) {
   if (count > limits::kMaxTriangles) {
     throw InputError("more triangles than the limit of " + std::to_string(limits::kMaxTriangles));
   }
+}
+
+void checkVertexCount(double count) {
+  if (count > kMaxVertices)
+    throw InputError("more vertices than the limit of " + std::to_string(kMaxVertices));
 }
 
 }  // namespace rp

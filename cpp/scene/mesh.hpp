@@ -66,8 +66,12 @@ struct Model {
 
 inline constexpr glm::vec3 kDefaultAlbedo{0.8F, 0.8F, 0.8F};
 
-// Throws an InputError past the limit.
+// A verdict holds each vertex once in float64 and twice in float32, within WebAssembly's 4 GiB.
+inline constexpr std::size_t kMaxVertices = 15'000'000;
+
+// These throw an InputError past the limit.
 void checkTriangleCount(double count);
+void checkVertexCount(double count);
 
 // Carries normals along with `matrix`, up to their length. It exists for a singular matrix too.
 glm::dmat3 normalMatrix(const glm::dmat4& matrix);

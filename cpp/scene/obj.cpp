@@ -7,8 +7,10 @@
 #define TINYOBJLOADER_IMPLEMENTATION
 #include <tiny_obj_loader.h>
 
+#include <cctype>
 #include <charconv>
 #include <map>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
@@ -56,6 +58,16 @@ class IndexCheck {
   TextLine lineOfHighest_;
 };
 
+// Each corner may become a vertex of its own.
+void checkTrianglesOfObj(double count) {
+  constexpr std::size_t kMost = kMaxVertices / 3;
+  if (count > kMost) {
+    throw InputError("more triangles than the limit of " + std::to_string(kMost) +
+                     " for an OBJ file; a .glb file may have " +
+                     std::to_string(limits::kMaxTriangles));
+  }
+}
+
 void checkNumbers(const TextLine& line, std::size_t least) {
   for (std::size_t i = 1; i < line.fields.size(); ++i) line.numberAt(i);
   if (line.fields.size() <= least) {
@@ -63,12 +75,86 @@ void checkNumbers(const TextLine& line, std::size_t least) {
   }
 }
 
+// As C libraries print them: nan, -nan(ind), inf, 1.#QNAN and so on.
+bool spellsNonFinite(std::string_view field) {
+  field.remove_prefix(std::min(field.size(), field.find_first_not_of("+-")));
+  std::string start(field.substr(0, 3));
+  for (char& letter : start)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return start == "nan" || start == "inf" || start == "1.#";
+}
+
+bool hasNonFinite(const TextLine& line, std::size_t firstField) {
+  return firstField < line.fields.size() &&
+         std::ranges::any_of(std::span(line.fields).subspan(firstField), spellsNonFinite);
+}
+
+// Exporters write normals and colours that mean nothing, and other programs open such files. This
+// takes them out of each statement, and says so.
+class ShadingRepair {
+ public:
+  ShadingRepair(std::string_view text, Model& model) : model_(model) {
+    TextLines lines(text.find("vn") == std::string_view::npos ? "" : text);
+    for (TextLine line; lines.next(line);) {
+      if (line.fields[0] == "vn") isFinite_.push_back(!hasNonFinite(line, 1));
+    }
+  }
+
+  const TextLine& operator()(TextLine& line) {
+    std::vector<std::string>& fields = line.fields;
+    if (fields[0] == "vn") {
+      ++normalsSoFar_;
+      if (hasNonFinite(line, 1)) fields = {"vn", "0", "0", "0"};
+    } else if (fields[0] == "v" && fields.size() >= 7 && hasNonFinite(line, 4)) {
+      model_.note("Some vertex colours are not finite, and are drawn grey.");
+      std::fill(fields.begin() + 4, fields.end(), shortNumber(kDefaultAlbedo.r));
+    } else if (fields[0] == "f") {
+      for (std::string& corner : std::span(fields).subspan(1)) dropUnusableNormal(corner);
+    }
+    return line;
+  }
+
+ private:
+  void dropUnusableNormal(std::string& corner) {
+    const std::size_t slash = corner.rfind('/');
+    if (slash == corner.find('/')) return;
+    const char* const end = corner.data() + corner.size();
+    const char* const start = corner.data() + slash + (corner[slash + 1] == '+' ? 2 : 1);
+    std::int64_t index = 0;
+    if (start == end || std::from_chars(start, end, index).ptr != end) return;
+    if (index < 0) index += normalsSoFar_ + 1;
+    if (index >= 1 && index <= std::ssize(isFinite_) && isFinite_[index - 1]) return;
+    model_.note("Some faces name normals that are missing or not finite, and are shaded flat.");
+    corner.resize(slash);
+  }
+
+  Model& model_;
+  std::vector<bool> isFinite_;  // of each normal in the file
+  std::int64_t normalsSoFar_ = 0;
+};
+
+// Before the file is parsed, so that one that is far too large is refused at once.
+void checkSizeOfObj(std::string_view text) {
+  double vertices = 0;
+  double faces = 0;
+  for (std::size_t at = text.find('\n'); at != std::string_view::npos;
+       at = text.find('\n', at + 1)) {
+    vertices += text.substr(at).starts_with("\nv ") ? 1 : 0;
+    faces += text.substr(at).starts_with("\nf ") ? 1 : 0;
+  }
+  checkVertexCount(vertices);
+  checkTrianglesOfObj(faces);
+}
+
 class CheckedText {
  public:
   CheckedText(std::string_view text, const ReadSibling& readSibling, Model& model)
       : readSibling_(readSibling), model_(model) {
+    checkSizeOfObj(text);
+    obj.reserve(obj.size() + text.size() + 1);
+    ShadingRepair repaired(text, model);
     TextLines lines(text);
-    for (TextLine line; lines.next(line);) addStatement(line);
+    for (TextLine line; lines.next(line);) addStatement(repaired(line));
     vertices_.finish();
     normals_.finish();
   }
@@ -113,7 +199,7 @@ class CheckedText {
     if (corners > limits::kMaxPolygonCorners) {
       line.refuse("more corners than the limit of " + std::to_string(limits::kMaxPolygonCorners));
     }
-    checkTriangleCount(triangles_ += static_cast<double>(corners - 2));
+    checkTrianglesOfObj(triangles_ += static_cast<double>(corners - 2));
     obj += 'f';
     for (const std::string_view corner : std::span(line.fields).subspan(1)) {
       const std::size_t firstSlash = corner.find('/');
@@ -137,11 +223,16 @@ class CheckedText {
     } catch (const InputError& error) {
       throw InputError(file + ": " + error.what());
     }
+    noteMissingTextures(file, *text);
     return true;
   }
 
   void addMaterialStatement(const TextLine& line) {
     const std::string& keyword = line.fields[0];
+    if (keyword == "Kd" && hasNonFinite(line, 1)) {
+      model_.note("A material's colour is not finite, and is drawn grey.");
+      return;
+    }
     if (keyword == "newmtl") {
       mtl += "newmtl " + materialToken(line) + "\nKd -1 -1 -1\n";  // until the file gives a colour
     } else if (keyword == "Kd" && line.textFrom(1).find_first_of("xs") != 0) {  // not xyz, spectral
@@ -153,6 +244,27 @@ class CheckedText {
       model_.note("Textures are left out.");
     } else if (keyword == "d" && line.fields.size() == 2 && line.numberAt(1) < 1) {
       model_.note("Transparency is left out: everything is drawn opaque.");
+    }
+  }
+
+  void noteMissingTextures(const std::string& file, std::string_view text) {
+    constexpr std::array<std::string_view, 5> kOtherMaps = {"bump", "disp", "decal", "norm",
+                                                            "refl"};
+    std::set<std::string> names;
+    TextLines lines(text);
+    for (TextLine line; lines.next(line);) {
+      const std::string& keyword = line.fields[0];
+      if (!keyword.starts_with("map_") && std::ranges::count(kOtherMaps, keyword) == 0) continue;
+      std::string name;
+      tinyobj::texture_option_t options{};
+      if (keyword != "map_aat" &&
+          tinyobj::ParseTextureNameAndOption(&name, &options, line.textFrom(1).c_str()))
+        names.insert(name.insert(0, file, 0, file.find_last_of("/\\") + 1));
+    }
+    for (const std::string& name : names) {
+      if (readSibling_(name)) continue;
+      model_.note(
+          std::string("The texture ").append(inQuotes(name)).append(" is left out: no such file."));
     }
   }
 

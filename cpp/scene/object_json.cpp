@@ -71,7 +71,7 @@ Mesh readInlineMesh(const JsonValue& shape) {
 
 Mesh readRandomTriangles(const JsonValue& shape) {
   shape.allowKeys({"type", "seed", "count", "region", "size", "thickness", "grid"});
-  shapes::RandomTriangles options{.count = shape["count"].integer(1, limits::kMaxTriangles),
+  shapes::RandomTriangles options{.count = shape["count"].integer(1, kMaxVertices / 3),
                                   .region = shape["region"].vector3(kNotNegative),
                                   .size = shape["size"].positive()};
   if (const auto seed = shape.find("seed")) options.seed = seed->integer(0, 0x7fffffff);
@@ -147,6 +147,33 @@ Motion readMotion(const JsonValue& json) {
   return motion;
 }
 
+// Flat shading gives each triangle three vertices of its own. Where there is no room for those, the
+// parts that merely lack normals are shaded smoothly. Gives the number of vertices.
+std::size_t fitVertices(std::vector<Part>& parts, const JsonValue& object, std::size_t room,
+                        Scene& scene) {
+  const auto asked = object.find("normals");
+  const auto count = [&] {
+    std::size_t vertices = 0;
+    for (const Part& part : parts) {
+      const bool flat =
+          asked ? asked->choice<Normals>() == Normals::Flat : part.mesh.normals.empty();
+      vertices += flat ? 3 * part.mesh.triangles.size() : part.mesh.positions.size();
+    }
+    return vertices;
+  };
+  const std::string limit = "the limit of " + std::to_string(kMaxVertices);
+  if (count() > room && !asked) {
+    for (Part& part : parts) {
+      if (part.mesh.normals.empty()) part.mesh.shadeSmooth();
+    }
+    scene.notes.push_back(
+        "A mesh without normals is shaded smoothly: flat shading needs more vertices than " +
+        limit + ".");
+  }
+  if (count() > room) object.refuse("more vertices than " + limit);
+  return count();
+}
+
 // Moves a part into the world, and lets what the object says replace what the part brought.
 void place(Part& part, const JsonValue& object, const glm::dmat4& transform) {
   Material& material = part.material;
@@ -209,6 +236,7 @@ void readObjects(const JsonValue& list, const Models& models, Scene& scene) {
   const std::vector<JsonValue> objects = list.items();
   if (objects.size() > limits::kMaxObjects)
     list.refuse("more objects than the limit of " + std::to_string(limits::kMaxObjects));
+  std::size_t vertices = 0;
   for (const JsonValue& json : objects) {
     SceneObject object{.parts = readParts(json, models, scene)};
     if (const auto name = json.find("name")) name->text();
@@ -219,6 +247,7 @@ void readObjects(const JsonValue& list, const Models& models, Scene& scene) {
       json.refuse("its ids pass the limit of " + std::to_string(limits::kMaxObjectId));
     }
 
+    vertices += fitVertices(object.parts, json, kMaxVertices - vertices, scene);
     const glm::dmat4 transform = readTransform(json);
     if (const auto file = modelFileOf(json)) object.cage = models.at(*file)->cage;
     object.worldFromCage = transform;

@@ -11,7 +11,14 @@
 namespace rp {
 namespace {
 
+// Once parsed, a list of short numbers is some 25 times as large as its text.
+constexpr std::size_t kMaxSceneTextBytes = 100'000'000;
+
 JsonValue parseScene(std::string_view json) {
+  if (json.size() > kMaxSceneTextBytes) {
+    throw InputError("a JSON scene is larger than the limit of " +
+                     std::to_string(kMaxSceneTextBytes) + " bytes; put large meshes in .glb files");
+  }
   JsonValue root = JsonValue::parse(json);
   const int version = root["formatVersion"].integer(1, 1'000'000);
   if (version > kSceneFormatVersion) {

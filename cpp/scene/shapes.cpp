@@ -97,6 +97,8 @@ Mesh torus(double radius, double tubeRadius, glm::ivec2 segments) {
 Mesh randomTriangles(const RandomTriangles& options) {
   Random random(options.seed);
   Mesh mesh;
+  mesh.positions.reserve(3 * static_cast<std::size_t>(options.count));
+  mesh.colors.reserve(mesh.positions.capacity());
   for (int i = 0; i < options.count; ++i) {
     const glm::dvec3 centre = random.point(-0.5, 0.5) * options.region;
     std::array<glm::dvec3, 3> corners{};

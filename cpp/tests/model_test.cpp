@@ -55,7 +55,8 @@ TEST(Obj, TakesColoursFromMaterialsAndVertices) {
   const Model model = obj(
       std::string("mtllib my paints.mtl\n") + kVertices +
           "usemtl deep red\nf 1 2 3\nusemtl deep grey\nf 1 3 4\nusemtl plain\nf 1 2 4\n",
-      {{"my paints.mtl",
+      {{"a.png", ""},
+       {"my paints.mtl",
         "newmtl deep red\nKd 0.5 0 0\nmap_Kd a.png\nnewmtl deep grey\nKd 0.25\nnewmtl plain\n"}});
   ASSERT_EQ(model.parts.size(), 3U);
   EXPECT_EQ(model.parts[0].material.albedo, glm::vec3(0.5, 0, 0));
@@ -78,7 +79,7 @@ TEST(Obj, RefusesEachMistakeWithItsLine) {
   EXPECT_TRUE(contains(refusal("f 1 2 5"), "line 5: vertex index 5 is out of range"));
   EXPECT_TRUE(contains(refusal("f 1 2 -5"), "line 5: vertex index -5 is out of range"));
   EXPECT_TRUE(contains(refusal("f 0 1 2"), "line 5: vertex indices start at 1"));
-  EXPECT_TRUE(contains(refusal("f 1//1 2//1 3//1"), "line 5: normal index 1 is out of range"));
+  EXPECT_TRUE(contains(refusal("f 1//a 2 3"), "line 5: \"a\" is not a normal index"));
   EXPECT_TRUE(contains(refusal("f 1 2"), "line 5: a face needs at least 3"));
   EXPECT_TRUE(
       contains(refusal("v 0,5 1 2"), "line 5: \"0,5\" is not a number; write a decimal point"));

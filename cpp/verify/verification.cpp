@@ -19,6 +19,20 @@ Image withTiesAsDrawn(Image predicted, const Judgement& judgement) {
   return predicted;
 }
 
+std::string omissionsWarning(std::span<const Omission> omissions) {
+  constexpr std::size_t kMostNamed = 3;
+  std::string text = "Not everything was judged:";
+  for (const Omission& omission : omissions.first(std::min(kMostNamed, omissions.size()))) {
+    text.append(&omission == omissions.data() ? " " : "; ")
+        .append(inQuotes(omission.object))
+        .append(" was left out, because ")
+        .append(omission.reason);
+  }
+  if (omissions.size() > kMostNamed)
+    text += "; the notes name " + std::to_string(omissions.size() - kMostNamed) + " more";
+  return text + ". A recording or a snapshot of the page covers the whole picture.";
+}
+
 }  // namespace
 
 const std::vector<Control>& Verification::controls() const {
@@ -102,12 +116,17 @@ std::optional<Outcome> Verification::failure() const {
     return fail("The device drew nothing.");
   // A reference that was set by hand is not expected to agree with the ray tracer.
   if (exact.unexplained > (asMeasured_ ? 0 : judgement_->againstIdeal.disputedAndUnexplained))
-    return fail(pixelsAre(exact.unexplained) + " unexplained.");
+    return fail(pixelsAre(exact.unexplained) +
+                " unexplained: further from the CPU's picture than a correct GPU may be.");
   if (exact.unexplained > 0) return std::nullopt;
   if (tolerances().interior && judgement_->interior.verdict == Verdict::Fail)
-    return fail("Every pixel is explained, but the scene's interior bounds do not hold.");
+    return fail(
+        "No pixel is wrong for a GPU, but the scene's own interior bounds do not hold. See "
+        "tolerances.interior.");
   if (tolerances().declared && judgement_->declared.verdict == Verdict::Fail)
-    return fail("Every pixel is explained, but the scene's display limits do not hold.");
+    return fail(
+        "No pixel is wrong for a GPU, but the scene's own display limits do not hold. See "
+        "tolerances.declared.");
   return std::nullopt;
 }
 
@@ -124,8 +143,9 @@ std::optional<Outcome> Verification::lackOfProof() const {
     return error("The planted fault changed only pixels that a device is free to change.");
   for (const Control& control : controls()) {
     if (!control.applicable || control.rejected) continue;
-    std::string reason = "The control " + std::string(nameOf(control.fault.kind)) +
-                         " was not rejected, so a pass would prove nothing.";
+    std::string reason =
+        "The fault " + std::string(nameOf(control.fault.kind)) +
+        ", planted as a self-test, was not rejected, so a pass would prove nothing.";
     if (!control.buffer.empty()) {
       reason += " The bounds on " + std::string(control.buffer) + " are too wide. " +
                 adviceFor(Doubt::Source::VertexError);
@@ -133,7 +153,9 @@ std::optional<Outcome> Verification::lackOfProof() const {
     return error(reason);
   }
   if (std::ranges::none_of(controls(), &Control::applicable))
-    return error("No control can show in this scene, so a pass would prove nothing.");
+    return error(
+        "No control can show in this scene: the faults that are planted as a self-test change no "
+        "pixel, so a pass would prove nothing. Give the scene some light or colour.");
   return std::nullopt;
 }
 
@@ -142,6 +164,13 @@ Outcome Verification::outcome() const {
   const Prediction& prediction = *subject_.prediction;
   const std::optional<Doubt>& doubt = judgement_->doubt;
   const std::size_t foreground = prediction.render().image.foregroundCount();
+  const std::span<const Omission> omissions = subject_.source->omissions();
+  if (const auto broken = std::ranges::find_if(omissions, &Omission::notFinite);
+      broken != omissions.end() && (foreground == 0 || judgement_->exact.unexplained == 0)) {
+    return {Verdict::Error, inQuotes(broken->object) + " cannot be drawn, because " +
+                                broken->reason +
+                                ". Look for a NaN or an infinity where it is set."};
+  }
   // These leave no prediction for the device to be held against.
   if (doubt && (doubt->leavesNoPrediction() || foreground == 0))
     return {Verdict::Error, describe(*doubt, subject_)};
@@ -179,6 +208,7 @@ Outcome Verification::outcome() const {
         "those surfaces are meant to coincide, move the near plane out or use a finer depth "
         "format.");
   }
+  if (!omissions.empty()) pass.warnings.push_back(omissionsWarning(omissions));
   for (const std::string& warning : pass.warnings)
     pass.reason += (&warning == pass.warnings.data() ? " But " : " And ") + warning;
   return pass;

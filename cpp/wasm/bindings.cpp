@@ -177,6 +177,8 @@ EMSCRIPTEN_BINDINGS(rasterproof) {
       "placeOfModelFile", +[](Text json, Text file) { return toJs(placeOfModelFile(json, file)); });
   function("readScene", sceneFrom);
   function("checkTick", checkTick);
+  function("checkTriangleCount", checkTriangleCount);
+  function("checkVertexCount", checkVertexCount);
   class_<Scene>("Scene")
       .smart_ptr<ScenePointer>("ScenePointer")
       .function("springCurves", springCurves)

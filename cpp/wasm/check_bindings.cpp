@@ -27,6 +27,7 @@ CapturedDraw drawFrom(const val& js) {
                     .cull = choiceOf<Cull>(js, "cull").value_or(Cull::None),
                     .colors = vectorFrom<glm::vec3, float>(js["colors"]),
                     .flat = js["flat"].isTrue()};
+  if (js["name"].isString()) draw.name = js["name"].as<std::string>();
   if (!js["indices"].isUndefined())
     draw.triangles = vectorFrom<Triangle, std::uint32_t>(js["indices"]);
   return draw;
@@ -39,17 +40,29 @@ ColorFormat colorFormatOf(const val& js) {
                                                          : ColorFormat::Linear8;
 }
 
+std::vector<Omission> omissionsFrom(const val& list) {
+  std::vector<Omission> omissions(list.isUndefined() ? 0 : list["length"].as<std::size_t>());
+  for (std::size_t i = 0; i < omissions.size(); ++i) {
+    omissions[i] = {list[i]["object"].as<std::string>(), list[i]["reason"].as<std::string>(),
+                    list[i]["notFinite"].isTrue()};
+  }
+  return omissions;
+}
+
 CaptureVerification checkOf(const val& js, const std::string& profile) {
+  const val given = js["depthCompare"];
+  const std::string compare = given.isString() ? given.as<std::string>() : "less";
   const auto capture = std::make_shared<Capture>(
       enumFrom<Api>(js["api"].as<std::string>()), matrixFrom(js["viewProjection"]),
       CaptureSettings{
           .size = sizeFrom(js),
-          .depthCompare = choiceOf<DepthCompare>(js, "depthCompare").value_or(DepthCompare::Less),
+          .depthCompare = compare.ends_with("equal") ? DepthCompare::LessEqual : DepthCompare::Less,
           .provokingVertex = choiceOf<ProvokingVertex>(js, "provokingVertex"),
-          .readback = {
-              .colorFormat = colorFormatOf(js),
-              .depthFormat =
-                  choiceOf<DepthFormat>(js, "depthFormat").value_or(DepthFormat::Float32)}});
+          .readback = {.colorFormat = colorFormatOf(js),
+                       .depthFormat =
+                           choiceOf<DepthFormat>(js, "depthFormat").value_or(DepthFormat::Float32)},
+          .reversedDepth = compare.starts_with("greater"),
+          .omissions = omissionsFrom(js["skipped"])});
   for (const val& draw : js["draws"]) capture->addDraw(drawFrom(draw));
   const val frame = js["frame"];
   capture->setBuffers({vectorFrom<std::uint32_t>(frame["ids"]), vectorFrom<float>(frame["depth"]),

@@ -1,5 +1,6 @@
 // Runs in a page: three.js scenes, checked through the built library.
 
+import { explain } from 'rasterproof';
 import { checkThree } from 'rasterproof/three';
 import * as THREE from 'three';
 
@@ -16,7 +17,7 @@ async function rendererOf(kind) {
   return renderer;
 }
 
-function build() {
+function build(Group) {
   const scene = new THREE.Scene();
   const add = (object, name, x, y, z = 0) => {
     scene.add(Object.assign(object, { name }));
@@ -68,18 +69,25 @@ function build() {
     0,
     0,
   );
+  const small = () => new THREE.Mesh(new THREE.BoxGeometry(0.3, 0.3, 0.3), paint());
+  add(small(), 'called', -1, 0).onBeforeRender = () => {};
+  const cut = add(small(), 'cut', -2, 0);
+  add(small(), 'counted', 2, 0).count = 3;
+  scene.add(new Group().add(add(small(), 'bundled', 1.2, -0.1)));
   scene.background = new THREE.Color('teal');
   scene.fog = new THREE.Fog('white', 1, 9);
 
   const camera = new THREE.PerspectiveCamera(45, 250 / 180, 0.5, 30);
   camera.position.set(0.4, 0.8, 6);
   camera.lookAt(0, 0, 0);
-  return { scene, camera };
+  return { scene, camera, cut };
 }
 
 export async function checkWith(kind) {
   const renderer = await rendererOf(kind);
-  const { scene, camera } = build();
+  const { BundleGroup = THREE.Group } = kind.startsWith('node') ? await import('three/webgpu') : {};
+  const { scene, camera, cut } = build(BundleGroup);
+  cut.material.alphaTestNode = {};
   const target = new THREE.WebGLRenderTarget(8, 8);
   renderer.setRenderTarget(target);
   renderer.setClearColor('orange', 0.5);
@@ -93,7 +101,7 @@ export async function checkWith(kind) {
       scene.background,
       scene.fog,
       scene.children.map(({ material, layers }) => [
-        [material].flat().map(({ uuid }) => uuid),
+        [material ?? []].flat().map(({ uuid }) => uuid),
         layers.mask,
       ]),
     ]);
@@ -104,6 +112,17 @@ export async function checkWith(kind) {
     camera,
   );
   const restored = state() === before;
+
+  const notFinite = [];
+  for (const [holder, key] of [
+    [scene.getObjectByName('mirrored').position, 'x'],
+    [scene.getObjectByName('instances').instanceMatrix.array, 2 * 16],
+  ]) {
+    const before = holder[key];
+    holder[key] = Number.NaN;
+    notFinite.push(explain(await checkThree(renderer, scene, camera)));
+    holder[key] = before;
+  }
 
   // Moved without a new bounding sphere, three.js culls it although it is in view.
   const stale = scene.getObjectByName('back');
@@ -118,6 +137,7 @@ export async function checkWith(kind) {
     skipped,
     seen,
     restored,
-    culled: [culled.verdict, culled.diagnosis[0]?.fault],
+    notFinite,
+    culled: explain(culled),
   };
 }

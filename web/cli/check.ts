@@ -5,7 +5,7 @@ import type { CheckOptions } from '../pipeline/capture.ts';
 import { runOf } from '../pipeline/check.ts';
 import { pngsOf, slug } from '../report/files.ts';
 import {
-  isRecordingRun,
+  hasGates,
   overallVerdict,
   type Run,
   type Verdict,
@@ -17,7 +17,7 @@ import { NO_BROWSER } from './driver.ts';
 import { readInput } from './input.ts';
 import { OutFolder, VERDICT_FILES } from './output.ts';
 import { checkRecording, isRecording } from './recordings.ts';
-import { printReport, writeReports } from './reports.ts';
+import { printReport, stopwatch, writeReports } from './reports.ts';
 import { verifyText } from './verify-text.ts';
 
 export interface CheckCommandOptions {
@@ -51,25 +51,28 @@ export async function checkCommand(
   const folder = out === undefined ? undefined : new OutFolder(out, VERDICT_FILES);
   const runs: Run[] = [];
   const pngs = new Map<Run, RunPngs>();
+  const seconds = new Map<Run, number>();
+  const lap = stopwatch();
   let badInput = false;
   for (const file of files) {
     try {
       const checked = isRecording(file)
         ? await checkRecording(file, folder !== undefined)
         : await checkCapture(file, { sensitivity, images: folder !== undefined });
-      runs.push(checked.run);
       pngs.set(checked.run, checked.pngs);
-      if (folder && isRecordingRun(checked.run)) {
-        const runFolder = `runs/${runs.length}-${slug(baseNameOf(file))}`;
+      if (folder && hasGates(checked.run)) {
+        const runFolder = `runs/${runs.length + 1}-${slug(baseNameOf(file))}`;
         checked.run.files = writePictures(folder, runFolder, checked.pngs);
       }
+      runs.push(checked.run);
     } catch (error) {
       badInput ||= isInputError(error);
       runs.push({ scene: file, verdict: 'error', reason: messageOf(error) });
     }
+    seconds.set(runs.at(-1) as Run, lap());
   }
   const report: VerifyReport = { ...NO_BROWSER, verdict: overallVerdict(runs), notes: [], runs };
-  if (folder) await writeReports(folder, report, pngs);
-  printReport(report, verifyText(report, false), json);
+  if (folder) await writeReports(folder, report, pngs, seconds);
+  printReport(report, verifyText(report, false, out), json);
   return badInput ? 'usage' : report.verdict;
 }

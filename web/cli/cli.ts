@@ -17,8 +17,10 @@ import type { Shard } from '../report/types.ts';
 import { BUILT_IN_SCENES } from '../scene/built-in.ts';
 import { calibrateCommand } from './calibrate.ts';
 import { checkCommand } from './check.ts';
+import { leaveNoEarlierPass, markArgumentsAsInputs } from './command-line.ts';
 import { diceCommand } from './dice.ts';
 import { diffCommand } from './diff.ts';
+import { exitIfBrowserHangs, watchPipes } from './ending.ts';
 import { experimentsCommand } from './experiments.ts';
 import { lintCommand } from './lint.ts';
 import { mergeCommand } from './merge.ts';
@@ -107,7 +109,11 @@ function addBrowserOptions(command: Command, apis: readonly string[] = APIS): Co
       wholeNumber(1, 86_400),
       300,
     )
-    .option('--connect <URL>', "use a remote Playwright server's browser", parseServerUrl)
+    .option(
+      '--connect <URL>',
+      'use the browser of a remote `playwright run-server --unsafe`',
+      parseServerUrl,
+    )
     .option('--json', JSON_HELP);
 }
 
@@ -182,7 +188,7 @@ function program(glossary: Glossary, finish: (outcome: keyof typeof EXIT_STATUS)
   const faults = glossary.faults.map(({ name, unit }) => ['', name, unit && `AMOUNT: ${unit}`]);
   addBrowserOptions(addFrameOptions(root.command('verify'), 'all that the scene lists'))
     .description('draw scenes on the GPU and judge every pixel')
-    .argument('[SCENE...]', 'scenes (default: the built-in suite)')
+    .argument('[SCENE...]', 'scenes, or folders of models (default: the built-in suite)')
     .option('--fault <F[=AMOUNT]>', "plant a fault in the GPU's side, which must then fail")
     .option(
       '--pixel <X,Y>',
@@ -227,7 +233,7 @@ function program(glossary: Glossary, finish: (outcome: keyof typeof EXIT_STATUS)
     .description('judge recordings of pages, and captures from another renderer; needs no browser')
     .argument('<FILE...>', '.rprec and .rpcap files')
     .option('--sensitivity', "also list the faults that a capture's buffers could not reveal")
-    .option('--out <DIR>', 'write report.json, report.html and junit.xml')
+    .option('--out <DIR>', 'write report.json, report.html, junit.xml and images')
     .option('--json', JSON_HELP)
     .action(async (files, options) => finish(await checkCommand(files, options)));
 
@@ -277,10 +283,14 @@ function program(glossary: Glossary, finish: (outcome: keyof typeof EXIT_STATUS)
 
   addBrowserOptions(root.command('probes'))
     .description("measure what the device's arithmetic does, and whether that is allowed")
-    .option('--expression <WGSL>', 'try this scalar expression instead, such as "a * b + c"')
+    .option(
+      '--expression <WGSL>',
+      'try this WGSL or GLSL expression or function instead, such as "a * b + c"',
+    )
+    .option('--file <FILE>', 'read that expression or function from a file')
     .option(
       '--range <NAME=LOW..HIGH>',
-      'range of an input (default: 0..1); may be repeated',
+      'range of an input such as x, uv or uv.y (default: 0..1, or 0..255 for an integer); may be repeated',
       parseRange,
     )
     .option(
@@ -301,6 +311,8 @@ function program(glossary: Glossary, finish: (outcome: keyof typeof EXIT_STATUS)
   return root;
 }
 
+watchPipes();
+markArgumentsAsInputs();
 try {
   const glossary: Glossary = await withCore((core) => JSON.parse(core.glossary()));
   await program(glossary, (outcome) => {
@@ -313,4 +325,6 @@ try {
     complain(messageOf(error));
     process.exitCode = isInputError(error) ? EXIT_STATUS.usage : EXIT_STATUS.error;
   }
+  if (process.exitCode !== 0) leaveNoEarlierPass();
 }
+await exitIfBrowserHangs();

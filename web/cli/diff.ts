@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { type Snapshot, withCore } from '../core/core.ts';
 import { inPlace } from '../core/errors.ts';
 import type { Picture } from '../core/types.ts';
@@ -7,11 +8,11 @@ import { type Difference, type DiffReport, diffHtml } from '../report/diff.ts';
 import { json, pngsOf } from '../report/files.ts';
 import { REPORT_FORMAT_VERSION, type Verdict } from '../report/types.ts';
 import { counted } from '../report/words.ts';
-import { readInput } from './input.ts';
-import { OutFolder, print, progress } from './output.ts';
+import { isFolder, readInput } from './input.ts';
+import { OutFolder, print, progress, REPORTS_OF } from './output.ts';
+import { authorOf } from './own-reports.ts';
 
 const MOST_CHANGES_PRINTED = 20;
-const FILES = ['report.json', 'report.html', 'old.png', 'new.png', 'difference.png'];
 
 function diffText({ verdict, summary, changes, notes }: Difference): string {
   const shown = changes.slice(0, MOST_CHANGES_PRINTED);
@@ -50,12 +51,20 @@ function compare(
   });
 }
 
+/** Pictures of these names are known to be ours only where they lie beside our report. */
+function folderAt(out: string): OutFolder {
+  const wasOurs = isFolder(out) && authorOf(join(out, 'report.json')) === 'us';
+  const folder = new OutFolder(out, REPORTS_OF.diff);
+  if (wasOurs) folder.remove('old.png', 'new.png', 'difference.png');
+  return folder;
+}
+
 export async function diffCommand(
   oldFile: string,
   newFile: string,
   options: { out?: string; json?: boolean },
 ): Promise<Verdict> {
-  const folder = options.out === undefined ? undefined : new OutFolder(options.out, FILES);
+  const folder = options.out === undefined ? undefined : folderAt(options.out);
   const { difference, pictures } = await compare(oldFile, newFile);
   const report: DiffReport = {
     formatVersion: REPORT_FORMAT_VERSION,

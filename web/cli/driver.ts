@@ -7,6 +7,7 @@ import { type DeviceReport, REPORT_FORMAT_VERSION, type ReportHead } from '../re
 import { adapterName } from '../report/words.ts';
 import type { Answer, Commands, Failure } from '../runner/runner.ts';
 import type { SceneFiles } from '../scene/files.ts';
+import { closeBrowser } from './ending.ts';
 import { progress } from './output.ts';
 import { Exchange, type PageServer, servePage } from './server.ts';
 import {
@@ -43,6 +44,8 @@ export const NO_BROWSER: ReportHead = {
   stack: null,
   browser: null,
 };
+
+const NEEDS_FLAGS = "; `playwright run-server` applies the GPU's flags only with --unsafe";
 
 /** A remote browser cannot reach this machine's loopback, so its requests are answered from here. */
 async function relayRequests(page: Page, origin: string): Promise<void> {
@@ -130,7 +133,7 @@ export class Driver {
       return driver;
     } catch (error) {
       server.close();
-      await browser?.close();
+      if (browser) await closeBrowser(browser);
       throw error;
     }
   }
@@ -153,7 +156,9 @@ export class Driver {
         }
         this.devices.push(device);
       } catch (error) {
-        if (only || !(error instanceof RunnerError) || error.failure !== 'unavailable') throw error;
+        if (!(error instanceof RunnerError) || error.failure !== 'unavailable') throw error;
+        if (this.head.stack === 'remote') error.message += NEEDS_FLAGS;
+        if (only) throw error;
         this.notes.push(`${api} did not run: ${error.message}.`);
       }
     }
@@ -204,7 +209,7 @@ export class Driver {
 
   async close(): Promise<void> {
     this.server.close();
-    await this.browser.close();
+    await closeBrowser(this.browser);
   }
 }
 

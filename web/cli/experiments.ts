@@ -16,7 +16,7 @@ import { html } from '../report/markup.ts';
 import { subjectOf, type Verdict } from '../report/types.ts';
 import { deviceHeading } from './calibrate.ts';
 import { type DriverOptions, NO_BROWSER, withDriver } from './driver.ts';
-import { complain, OutFolder, print, textTable } from './output.ts';
+import { complain, OutFolder, print, REPORTS_OF, textTable } from './output.ts';
 import { type NamedScene, withScene } from './scenes.ts';
 
 export interface ExperimentsOptions extends DriverOptions {
@@ -97,8 +97,9 @@ function printTables(report: ExperimentsReport): void {
 }
 
 export function experimentsCommand(name: string, options: ExperimentsOptions): Promise<Verdict> {
+  const folder =
+    options.out === undefined ? undefined : new OutFolder(options.out, REPORTS_OF.experiments);
   return withScene(name, options.size, async (loaded) => {
-    const folder = options.out === undefined ? undefined : new OutFolder(options.out);
     const tick = options.tick ?? loaded.summary.ticks[0] ?? 0;
     await withCore((core) => core.checkTick(tick));
     const outcome = await (options.cpu ? onCpu(loaded, tick) : inBrowser(loaded, tick, options));

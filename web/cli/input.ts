@@ -1,13 +1,36 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { InputError, messageOf } from '../core/errors.ts';
 import { checkFileSize, textOf } from '../scene/files.ts';
 
+const inputs = new Set<string>();
+
+/** The same under every name and link that leads to a file. */
+function identityOf(file: string): string | undefined {
+  try {
+    const { dev, ino } = statSync(file, { bigint: true });
+    return `${dev} ${ino}`;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Says that the command reads this file, which it then never replaces or removes. */
+export function markAsInput(file: string): void {
+  const identity = identityOf(file);
+  if (identity) inputs.add(identity);
+}
+
+export function isInput(file: string): boolean {
+  return inputs.has(identityOf(file) ?? '');
+}
+
 /** Nothing if there is no such file. */
 export function readFromDisk(file: string): Uint8Array<ArrayBuffer> | undefined {
   try {
-    const stats = statSync(file, { throwIfNoEntry: false });
+    const stats = existsSync(file) ? statSync(file) : undefined;
     if (!stats?.isFile()) return undefined;
+    markAsInput(file);
     checkFileSize(basename(file), stats.size);
     return new Uint8Array(readFileSync(file));
   } catch (error) {
@@ -17,12 +40,19 @@ export function readFromDisk(file: string): Uint8Array<ArrayBuffer> | undefined 
 
 export function readInput(file: string): Uint8Array<ArrayBuffer> {
   const bytes = readFromDisk(file);
-  if (!bytes) throw new InputError('no such file');
+  if (!bytes) throw new InputError(isFolder(file) ? 'is a folder; name a file' : 'no such file');
   return bytes;
 }
 
-/** The text of a report, by its own path or by its folder's. */
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
+}
+
+/** A report is given by its own path or by its folder's. */
+export function reportFileOf(path: string): string {
+  return isFolder(path) ? join(path, 'report.json') : path;
+}
+
 export function readReport(path: string): string {
-  const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
-  return textOf(readInput(isFolder ? join(path, 'report.json') : path));
+  return textOf(readInput(reportFileOf(path)));
 }

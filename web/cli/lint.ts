@@ -12,7 +12,7 @@ import { type LintEvidence, lintHtml, lintSarif } from '../report/lint-files.ts'
 import { overallVerdict, REPORT_FORMAT_VERSION, type Verdict } from '../report/types.ts';
 import { counted } from '../report/words.ts';
 import { baseNameOf } from '../scene/files.ts';
-import { complain, OutFolder, print } from './output.ts';
+import { complain, OutFolder, print, REPORTS_OF } from './output.ts';
 import { withRecording } from './recordings.ts';
 
 interface Linted {
@@ -41,7 +41,7 @@ export async function lintCommand(
   const folder =
     options.out === undefined
       ? undefined
-      : new OutFolder(options.out, ['report.json', 'report.html', 'report.sarif']);
+      : new OutFolder(options.out, REPORTS_OF.lint);
   const findings: LintReport['findings'] = [];
   const frames: LintReport['frames'] = [];
   const evidence: LintEvidence = { frames: new Map(), details: new Map() };

@@ -4,10 +4,11 @@ import { once } from 'node:events';
 import { readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { basename, dirname, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import sirv from 'sirv';
 import { InputError } from '../core/errors.ts';
+import { markAsInput } from './input.ts';
 
 /** `suffix` is a file's query and fragment. */
 export type PageSource = { url: string } | { file: string; suffix: string };
@@ -35,7 +36,10 @@ export async function withPageUrl<T>(
   if ('url' in source) return work(source.url);
   const path = `/${encodeURIComponent(basename(source.file))}`;
   const page = readFileSync(source.file);
-  const files = sirv(dirname(source.file), { dev: true });
+  const files = sirv(dirname(source.file), {
+    dev: true,
+    setHeaders: (_, served) => markAsInput(join(dirname(source.file), served)),
+  });
   let host = '';
   const server = createServer((request, response) => {
     // Another site may point a name of its own at loopback, to read the folder.

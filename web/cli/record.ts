@@ -1,4 +1,4 @@
-import { accessSync, constants, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { Script } from 'node:vm';
 import type { Page } from 'playwright-core';
@@ -17,8 +17,10 @@ import {
 import { startRecording } from '../lib/record.ts';
 import { adapterName, counted } from '../report/words.ts';
 import { withDriver } from './driver.ts';
+import { closeBrowser } from './ending.ts';
 import { OutFolder, print, progress } from './output.ts';
 import { locatePage, type PageSource, withPageUrl } from './page-address.ts';
+import { isRecording } from './recordings.ts';
 import {
   launchStack,
   mayHaveHardware,
@@ -53,11 +55,11 @@ function folderFor(out: string, source: PageSource): OutFolder {
   const input = 'file' in source ? statSync(source.file) : undefined;
   if (existing && existing.dev === input?.dev && existing.ino === input.ino)
     throw new InputError(`--out: ${out} is the page itself`);
-  try {
-    accessSync(folder.path, constants.W_OK);
-  } catch (error) {
-    throw new InputError(`--out: ${messageOf(error)}`);
-  }
+  // It may be a file that the page loads, from a server that we know nothing of.
+  if (existing?.size && !isRecording(out))
+    throw new InputError(
+      `--out: ${out} is not a recording, so it is not replaced. Give a name that ends in .rprec.`,
+    );
   return folder;
 }
 
@@ -133,7 +135,7 @@ async function recordOn(
     return await takeRecording(page, { canvas, timeout: timeoutMs });
   } finally {
     for (const problem of problems) progress(`note: ${problem}`);
-    await browser.close();
+    await closeBrowser(browser);
   }
 }
 

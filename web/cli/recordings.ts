@@ -1,6 +1,6 @@
 // Opens .rprec files, for `render`, `check` and `lint`.
 
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { type RecordingFile, withCore } from '../core/core.ts';
 import { InputError, inPlace, isInputError, messageOf } from '../core/errors.ts';
 import type { Picture } from '../core/types.ts';
@@ -79,7 +79,8 @@ export async function checkRecording(
 }
 
 export async function renderRecording(file: string, out: string): Promise<void> {
-  const folder = new OutFolder(out, ['image.png']);
+  const folder = new OutFolder(out);
+  if (existsSync(file)) folder.remove('image.png');
   const picture: Picture = await withRecording(file, (recording) => recording.render());
   folder.write('image.png', png(picture));
   print(`${file}: the canonical image, ${picture.width}x${picture.height}, written to ${out}`);

@@ -3,7 +3,7 @@ import { InputError } from '../core/errors.ts';
 import type { Buffers, Size } from '../core/types.ts';
 import { json, npy, png } from '../report/files.ts';
 import { REPORT_FORMAT_VERSION, type RenderReport, subjectOf } from '../report/types.ts';
-import { count } from '../report/words.ts';
+import { counted } from '../report/words.ts';
 import { OutFolder, print, progress } from './output.ts';
 import { isRecording, renderRecording } from './recordings.ts';
 import { withScene } from './scenes.ts';
@@ -30,6 +30,7 @@ export function renderCommand(
     withCore((_, own) => {
       const { scene, summary } = loaded;
       const folder = new OutFolder(out);
+      folder.mustNotBeInput('color.npy', 'position.npy', 'image.png', 'render.json');
       const tick = asked ?? summary.ticks[0] ?? 0;
       const image = own(
         view === 'raster'
@@ -52,7 +53,7 @@ export function renderCommand(
 
       for (const note of summary.notes) progress(`note: ${note}`);
       print(
-        `${name}: ${count(summary.triangles)} triangles, ${view} view, tick ${tick}, ${summary.width}x${summary.height}, written to ${out}`,
+        `${name}: ${counted(summary.triangles, 'triangle')}, ${view} view, tick ${tick}, ${summary.width}x${summary.height}, written to ${out}`,
       );
       if (summary.origin.some(Boolean))
         print(`Positions are relative to the origin ${summary.origin.join(', ')}.`);

@@ -8,13 +8,30 @@ import { type RunPngs, verifyHtml } from '../report/verify-html.ts';
 import { runTitle } from '../report/words.ts';
 import { complain, type OutFolder, print, progress } from './output.ts';
 
+/** Each call of the result gives the seconds since the last. */
+export function stopwatch(): () => number {
+  let last = performance.now();
+  return () => {
+    const start = last;
+    last = performance.now();
+    return (last - start) / 1000;
+  };
+}
+
 export async function writeReports(
   folder: OutFolder,
   report: VerifyReport,
   pngs: ReadonlyMap<Run, RunPngs>,
+  seconds: ReadonlyMap<Run, number>,
 ): Promise<void> {
   folder.write('report.json', json(report));
-  folder.write('junit.xml', junit(report));
+  folder.write(
+    'junit.xml',
+    junit(
+      report,
+      report.runs.map((run) => seconds.get(run)),
+    ),
+  );
   folder.write(
     'report.html',
     verifyHtml(report, pngs, await withCore((core) => JSON.parse(core.glossary()))),

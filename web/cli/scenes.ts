@@ -1,14 +1,14 @@
 // Turns a SCENE argument into a scene.
 
-import { statSync } from 'node:fs';
-import { basename, dirname, resolve } from 'node:path';
+import { readdirSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import { type Scene, withCore } from '../core/core.ts';
 import { InputError, inPlace } from '../core/errors.ts';
 import type { SceneSummary, Size } from '../core/types.ts';
 import { BUILT_IN_SCENES } from '../scene/built-in.ts';
-import type { ReadFile, SceneFiles } from '../scene/files.ts';
-import { loadScene, summaryOf } from '../scene/open.ts';
-import { readFromDisk } from './input.ts';
+import { extensionOf, type ReadFile, type SceneFiles } from '../scene/files.ts';
+import { loadScene, MODEL_EXTENSIONS, summaryOf } from '../scene/open.ts';
+import { isFolder, readFromDisk } from './input.ts';
 
 export interface NamedScene {
   name: string;
@@ -16,6 +16,24 @@ export interface NamedScene {
   summary: SceneSummary;
   /** Every file that loading it read. */
   source: SceneFiles;
+}
+
+function modelsUnder(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    if (entry.name.startsWith('.') || entry.name === 'node_modules') return [];
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return modelsUnder(path);
+    return MODEL_EXTENSIONS.includes(extensionOf(entry.name)) ? path : [];
+  });
+}
+
+/** A folder stands for the models in it and below it, in the same order on every machine. */
+export function scenesNamedBy(name: string): string[] {
+  if (BUILT_IN_SCENES.has(name) || !isFolder(name)) return [name];
+  const models = modelsUnder(name).sort();
+  if (models.length === 0)
+    throw new InputError(`${name}: the folder holds no .gltf, .glb or .obj file`);
+  return models;
 }
 
 function locate(name: string, otherNames: string[]): { source: SceneFiles; read: ReadFile } {

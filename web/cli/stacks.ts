@@ -10,6 +10,7 @@ import { messageOf } from '../core/errors.ts';
 import type { Api } from '../core/types.ts';
 import { type BrowserName, findBrowser, settingOf } from '../tools/find-browser.js';
 import { findOnPath } from '../tools/shell.js';
+import { exitOnSignals } from './ending.ts';
 
 export const STACK_CHOICES = ['auto', 'swiftshader', 'llvmpipe', 'firefox'] as const;
 export type StackChoice = (typeof STACK_CHOICES)[number];
@@ -170,13 +171,18 @@ export async function launchStack(name: StackName, { showsWebGpu = false } = {})
     throw new Error(
       process.env[setting]
         ? `no browser: ${setting} names ${executablePath}, which does not exist`
-        : `no browser: install ${stack.browser}, or set ${setting} to its path`,
+        : `no browser: install ${stack.browser === 'chromium' ? 'Chrome, Chromium or Edge' : 'Firefox'}, or set ${setting} to its path`,
     );
   }
 
   const needsDisplay =
     stack.options.headless === false && (findOnPath('Xvfb') || !process.env.DISPLAY);
   const display = needsDisplay ? await startVirtualDisplay() : undefined;
+  const leaveSignals = exitOnSignals();
+  const cleanUp = (): void => {
+    display?.close();
+    leaveSignals();
+  };
   const env = {
     ...process.env,
     ...stack.options.env,
@@ -190,11 +196,15 @@ export async function launchStack(name: StackName, { showsWebGpu = false } = {})
       executablePath,
       env,
       timeout: 60_000,
+      // Playwright would close the browser and let the command go on.
+      handleSIGINT: false,
+      handleSIGTERM: false,
+      handleSIGHUP: false,
     });
-    browser.on('disconnected', () => display?.close());
+    browser.on('disconnected', cleanUp);
     return browser;
   } catch (error) {
-    display?.close();
+    cleanUp();
     throw new Error(`${stack.browser} did not start: ${messageOf(error).split('\n')[0]}`);
   }
 }

@@ -20,8 +20,8 @@ import { BUILT_IN_SCENES } from '../scene/built-in.ts';
 import { baseNameOf } from '../scene/files.ts';
 import { Driver, type DriverOptions, NO_BROWSER, RunnerError } from './driver.ts';
 import { OutFolder, progress, VERDICT_FILES } from './output.ts';
-import { printReport, writeReports } from './reports.ts';
-import { type NamedScene, withScene } from './scenes.ts';
+import { printReport, stopwatch, writeReports } from './reports.ts';
+import { type NamedScene, scenesNamedBy, withScene } from './scenes.ts';
 import { verifyText } from './verify-text.ts';
 
 export interface VerifyOptions extends DriverOptions {
@@ -39,6 +39,8 @@ export interface VerifyOptions extends DriverOptions {
 class Suite {
   readonly runs: Run[] = [];
   readonly pngs = new Map<Run, RunPngs>();
+  readonly seconds = new Map<Run, number>();
+  private readonly lap = stopwatch();
   readonly notes = new Set<string>();
   readonly badInput: string[] = [];
   head = NO_BROWSER;
@@ -59,7 +61,7 @@ class Suite {
         return;
       }
       if (isInputError(error)) this.badInput.push(error.message);
-      this.runs.push({ scene: name, verdict: 'error', reason: messageOf(error) });
+      this.add({ scene: name, verdict: 'error', reason: messageOf(error) });
     }
   }
 
@@ -160,8 +162,13 @@ class Suite {
     return run;
   }
 
-  private record(run: Run): void {
+  private add(run: Run): void {
     this.runs.push(run);
+    this.seconds.set(run, this.lap());
+  }
+
+  private record(run: Run): void {
+    this.add(run);
     progress(`  ${runTitle(run)}: ${run.verdict}`);
   }
 }
@@ -174,7 +181,7 @@ export async function verifyCommand(
     throw new InputError('--save-buffers needs --out');
   const { shard } = options;
   const builtIn = scenes.length === 0;
-  const all = builtIn ? [...BUILT_IN_SCENES.keys()] : scenes;
+  const all = builtIn ? [...BUILT_IN_SCENES.keys()] : scenes.flatMap(scenesNamedBy);
   if (shard && shard.count > all.length) {
     throw new InputError(
       `--shard: ${all.length} scenes cannot be split into ${shard.count} shards`,
@@ -205,7 +212,7 @@ export async function verifyCommand(
     shard,
     runs,
   };
-  if (folder) await writeReports(folder, report, suite.pngs);
-  printReport(report, verifyText(report, options.pixel !== undefined), options.json);
+  if (folder) await writeReports(folder, report, suite.pngs, suite.seconds);
+  printReport(report, verifyText(report, options.pixel !== undefined, options.out), options.json);
   return badInput.length > 0 ? 'usage' : report.verdict;
 }

@@ -87,5 +87,9 @@ function fromException(core: Core, exception: unknown): Error {
   core.decrementExceptionRefcount(exception);
   if (place) return new InputError(message, place);
   if (type === 'rp::NotModelled') return new Error(message);
-  return new Error(type === 'std::bad_alloc' ? 'out of memory' : `${type}: ${message}`);
+  return new Error(
+    type === 'std::bad_alloc'
+      ? 'out of memory: try a smaller image, or fewer triangles'
+      : `${type}: ${message}`,
+  );
 }

@@ -1,10 +1,17 @@
 // The types and lengths of check()'s argument. The core sees to the values in its arrays.
 
 import { InputError } from '../core/errors.ts';
-import { APIS } from '../core/types.ts';
-import type { Capture, CaptureDraw, CaptureFrame } from '../pipeline/capture.ts';
+import { APIS, PROFILE_LABELS } from '../core/types.ts';
+import type { Capture, CaptureDraw, CaptureFrame, Skipped } from '../pipeline/capture.ts';
 
 const MAX_ID = 2 ** 32 - 1;
+const PROFILE_KEYS = [
+  ...PROFILE_LABELS.map(([key]): string => key),
+  ...['provokingVertex', 'size', 'api', 'adapter', 'formatVersion', 'fits', 'probes'],
+];
+
+const isText = (text: unknown): boolean => typeof text === 'string';
+const isFlag = (flag: unknown): boolean => typeof flag === 'boolean';
 
 /** Takes an object's keys one by one, and remembers which. An optional key may also be null. */
 class Fields {
@@ -106,8 +113,25 @@ function readDraw(fields: Fields): CaptureDraw {
     model: fields.matrix('model'),
     cull: fields.choice('cull', ['none', 'back', 'front']),
     colors: fields.array('colors', ['Float32Array'], positions.length),
-    flat: fields.optional<boolean>('flat', 'true or false', (flat) => typeof flat === 'boolean'),
+    flat: fields.optional<boolean>('flat', 'true or false', isFlag),
+    name: fields.optional<string>('name', 'text', isText),
   };
+}
+
+function readSkipped(fields: Fields): Skipped {
+  const text = (key: string): string =>
+    fields.required(key, fields.optional<string>(key, 'text', isText));
+  return {
+    object: text('object'),
+    reason: text('reason'),
+    notFinite: fields.optional<boolean>('notFinite', 'true or false', isFlag),
+  };
+}
+
+/** A field that is misspelt would be fitted instead, and the check would be laxer than it looks. */
+export function strangeProfileKeys(profile: unknown): string[] {
+  if (typeof profile !== 'object' || Array.isArray(profile)) return [];
+  return Object.keys(profile ?? {}).filter((key) => !PROFILE_KEYS.includes(key));
 }
 
 function readFrame(fields: Fields, pixels: number): CaptureFrame {
@@ -138,7 +162,7 @@ export function readCapture(given: unknown): Capture {
   );
   const draws = Array.from(list, (draw, index) => new Fields(draw, `draws[${index}]`));
   const frame = new Fields(child('frame'), 'frame');
-  const isText = (text: unknown): boolean => typeof text === 'string';
+  const skipped = fields.optional<unknown[]>('skipped', 'an array', Array.isArray);
 
   const capture: Capture = {
     api,
@@ -147,7 +171,7 @@ export function readCapture(given: unknown): Capture {
     viewProjection,
     draws: draws.map(readDraw),
     provokingVertex: fields.choice('provokingVertex', ['first', 'last']),
-    depthCompare: fields.choice('depthCompare', ['less', 'less-equal']),
+    depthCompare: fields.choice('depthCompare', ['less', 'less-equal', 'greater', 'greater-equal']),
     depthFormat: fields.choice('depthFormat', ['float32', 'unorm24', 'unorm16']),
     colorEncoding: fields.choice('colorEncoding', ['linear', 'srgb']),
     frame: readFrame(frame, width * height),
@@ -157,12 +181,20 @@ export function readCapture(given: unknown): Capture {
       (value) => typeof value === 'object' && !Array.isArray(value),
     ),
     name: fields.optional<string>('name', 'text', isText),
+    skipped:
+      skipped &&
+      Array.from(skipped, (each, index) => readSkipped(new Fields(each, `skipped[${index}]`))),
     notes: fields.optional<string[]>(
       'notes',
       'an array of texts',
       (notes) => Array.isArray(notes) && notes.every(isText),
     ),
   };
+  for (const key of strangeProfileKeys(capture.profile))
+    fields.refuse(
+      `profile.${key}`,
+      `is not a key of a profile; those are ${PROFILE_KEYS.join(', ')}`,
+    );
   if (capture.colorEncoding === 'srgb' && capture.frame.color?.BYTES_PER_ELEMENT === 4) {
     fields.refuse('colorEncoding', 'srgb is for 8-bit colour; float colour is linear');
   }

@@ -4,7 +4,8 @@ import { strToU8, unzipSync, zipSync } from 'fflate';
 import { InputError, isInputError, messageOf } from '../core/errors.ts';
 import type { Capture } from '../pipeline/capture.ts';
 import { checkFileSize, textOf } from '../scene/files.ts';
-import { readCapture } from './arguments.ts';
+import { readCapture, strangeProfileKeys } from './arguments.ts';
+import { checkChecksums } from './zip-checksums.ts';
 
 export const CAPTURE_FORMAT_VERSION = 1;
 export const CAPTURE_EXTENSION = 'rpcap';
@@ -33,16 +34,20 @@ export function encodeCapture(capture: Capture): Uint8Array<ArrayBuffer> {
 }
 
 export function decodeCapture(bytes: Uint8Array): Capture {
+  if (!ArrayBuffer.isView(bytes)) throw new InputError('bytes: must be a Uint8Array');
   if (bytes.length === 0) throw new InputError('the file is empty');
   try {
     let unpacked = 0;
+    const names: string[] = [];
     const files = unzipSync(bytes, {
-      filter({ originalSize }) {
+      filter({ name, originalSize }) {
+        names.push(name);
         unpacked += originalSize;
         checkFileSize('the unpacked capture', unpacked);
         return true;
       },
     });
+    checkChecksums(bytes, names, files);
     const fileOf = (name: string): Uint8Array => {
       const file = Object.hasOwn(files, name) && files[name];
       if (!file) throw new Error(`it holds no ${name}`);
@@ -63,6 +68,11 @@ export function decodeCapture(bytes: Uint8Array): Capture {
       buffers.set(value.file, buffer);
       return new ARRAY_TYPES[value.arrayType as keyof typeof ARRAY_TYPES](buffer);
     });
+    // Another release may have saved them, so they are only noted, as any unknown key is.
+    for (const key of strangeProfileKeys(capture.profile)) {
+      capture[`profile.${key}`] = capture.profile[key];
+      delete capture.profile[key];
+    }
     return readCapture(capture);
   } catch (error) {
     throw isInputError(error)

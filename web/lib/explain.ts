@@ -1,14 +1,16 @@
+import { InputError } from '../core/errors.ts';
 import type { CheckResult } from '../pipeline/capture.ts';
 import { blindSpotsSentence, findingSentences } from '../report/words.ts';
+import { worstPixelSentence } from '../report/worst-pixel.ts';
 
 /** A result in a few lines, for a log or an assertion's message. */
 export function explain(result: CheckResult): string {
-  const [worst] = result.verdict === 'fail' ? result.pixels : [];
+  if (typeof result?.verdict !== 'string')
+    throw new InputError('result: must be what check() resolves to');
   return [
     `${result.verdict}: ${result.reason}`,
     ...findingSentences(result),
-    worst &&
-      `Worst pixel ${worst.x},${worst.y} from the top left: drawn ${JSON.stringify(worst.device)}, predicted ${JSON.stringify(worst.predicted)}.`,
+    result.verdict === 'fail' && worstPixelSentence(result),
     ...result.notes,
     blindSpotsSentence(result),
   ]

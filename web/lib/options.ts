@@ -1,6 +1,5 @@
-// Checks the options that a user gives to the recorder and to a matcher.
+// Checks the options that a user gives to the library.
 
-import { inspect } from 'node:util';
 import { InputError } from '../core/errors.ts';
 import type { PageOptions } from '../record/api.ts';
 
@@ -19,11 +18,26 @@ export interface RecordingOptions {
 export const MAX_SEED = 2 ** 32 - 1;
 export const MAX_CLOCK_MS = 1e14;
 
-/** For each option, a test of its value and the words for what passes. */
-export type Rules<Options> = Record<keyof Options, [(value: unknown) => boolean, string]>;
+/** A test of an option's value, and the words for what passes. */
+export type Rule = [(value: unknown) => boolean, string];
+export type Rules<Options> = Record<keyof Options, Rule>;
 
 export const isFrom = (value: unknown, least: number, most: number): boolean =>
   typeof value === 'number' && value >= least && value <= most;
+
+export const FLAG: Rule = [(value) => typeof value === 'boolean', 'true or false'];
+
+export const wholeFrom = (least: number): Rule => [
+  (value) => Number.isInteger(value) && Number(value) >= least,
+  `a whole number from ${least}`,
+];
+
+function shown(value: unknown): string {
+  if (typeof value === 'string') return `'${value}'`;
+  if (Array.isArray(value)) return `[${value.map(shown).join(', ')}]`;
+  if (typeof value === 'function') return 'a function';
+  return value === Object(value) ? 'an object' : String(value);
+}
 
 /** `hints` are for options that a user may expect, and that are not there. */
 export function checkOptions<Options>(
@@ -33,7 +47,7 @@ export function checkOptions<Options>(
   hints = new Map<string, string>(),
 ): Options {
   if (typeof options !== 'object' || options === null || Array.isArray(options))
-    throw new InputError(`${owner}: the options must be an object, not ${inspect(options)}`);
+    throw new InputError(`${owner}: the options must be an object, not ${shown(options)}`);
   for (const [name, value] of Object.entries(options)) {
     if (!Object.hasOwn(rules, name)) {
       const hint = hints.get(name) ?? `The options are ${Object.keys(rules).join(', ')}.`;
@@ -41,7 +55,7 @@ export function checkOptions<Options>(
     }
     const [isValid, wanted] = rules[name as keyof Options];
     if (value !== undefined && !isValid(value))
-      throw new InputError(`${owner}: ${name} must be ${wanted}, not ${inspect(value)}`);
+      throw new InputError(`${owner}: ${name} must be ${wanted}, not ${shown(value)}`);
   }
   return options as Options;
 }
@@ -52,7 +66,7 @@ export function pageOptionsOf(owner: string, options: unknown): PageOptions {
     seed,
     clock = false,
   } = checkOptions<RecordingOptions>(owner, options, {
-    native: [(value) => typeof value === 'boolean', 'true or false'],
+    native: FLAG,
     seed: [
       (value) => Number.isInteger(value) && isFrom(value, 0, MAX_SEED),
       `a whole number from 0 to ${MAX_SEED}`,

@@ -135,10 +135,6 @@ export async function takeRecording(
   page: RecordablePage,
   { canvas, timeout }: RecordFrameOptions,
 ): Promise<TakenRecording> {
-  if (canvas !== undefined && typeof canvas !== 'string')
-    throw new InputError('canvas: must be a CSS selector');
-  if (timeout !== undefined && !(timeout > 0 && timeout < 2 ** 31))
-    throw new InputError('timeout: must be a positive number of milliseconds');
   const document = await documentWithFrame(page, { canvas }, timeout);
   const taking = take(document, { canvas }).catch((error: unknown) => {
     throw new Error(causeOf(error));

@@ -2,10 +2,11 @@
 
 import { InputError } from '../core/errors.ts';
 import type { Size } from '../core/types.ts';
-import { withDefaultState } from '../gpu/gl-state.ts';
+import { withDefaultPacking } from '../gpu/gl-state.ts';
 import { paddedRowPixels } from '../gpu/readback.ts';
 import { withErrorScopes } from '../gpu/webgpu-support.ts';
 import type { CaptureFrame } from '../pipeline/capture.ts';
+import { checkOptions, type Rule, wholeFrom } from './options.ts';
 
 type Role = keyof CaptureFrame;
 type Texels = Float32Array | Uint32Array | Uint16Array | Uint8Array;
@@ -64,6 +65,11 @@ async function readTexture(
     throw new InputError(
       `${role}: ${format} cannot be read; use one of ${Object.keys(FORMATS).join(', ')}`,
     );
+  if (texture.sampleCount > 1) {
+    throw new InputError(
+      `${role}: a multisampled texture cannot be copied, and only one sample a pixel is modelled; draw with a sampleCount of 1`,
+    );
+  }
   if (!(texture.usage & GPUTextureUsage.COPY_SRC))
     throw new InputError(`${role}: the texture needs the COPY_SRC usage`);
 
@@ -102,6 +108,9 @@ export async function readTextures(
   device: GPUDevice,
   textures: Partial<Record<Role, GPUTexture>>,
 ): Promise<CaptureFrame> {
+  if (!device?.createBuffer) throw new InputError('readTextures: device must be a GPUDevice');
+  const rule: Rule = [(value) => value === null || 'format' in Object(value), 'a GPUTexture'];
+  checkOptions('readTextures', textures, { ids: rule, depth: rule, color: rule });
   const reads = Object.entries(textures).map(async ([role, texture]) => [
     role,
     texture && (await readTexture(device, role as Role, texture)),
@@ -109,16 +118,31 @@ export async function readTextures(
   return Object.fromEntries(await Promise.all(reads));
 }
 
+/** `readPixels` widens whatever is stored, and the frame would be judged as if it were that fine. */
+function checkPrecision(role: Role, isFloat: boolean, bits: number[]): void {
+  const least = Math.min(...(role === 'color' ? bits : bits.slice(0, 1)));
+  if (least >= (isFloat ? 32 : 8)) return;
+  const formats = { ids: 'R32UI or R32F', depth: 'R32F', color: 'RGBA8 or RGBA32F' };
+  throw new InputError(
+    `${role}: the attachment has ${bits.join(', ')} bits of ${isFloat ? 'float ' : ''}red, green and blue, which is not modelled; use ${formats[role]}`,
+  );
+}
+
 function readAttachment(
   gl: WebGL2RenderingContext,
   { width, height }: Size,
+  role: Role,
   attachment: GLenum,
 ): Texels {
-  const type = gl.getFramebufferAttachmentParameter(
-    gl.READ_FRAMEBUFFER,
-    attachment,
-    gl.FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE,
-  );
+  const asked = (name: GLenum): number =>
+    gl.getFramebufferAttachmentParameter(gl.READ_FRAMEBUFFER, attachment, name);
+  const type = asked(gl.FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE);
+  const sizes = [
+    gl.FRAMEBUFFER_ATTACHMENT_RED_SIZE,
+    gl.FRAMEBUFFER_ATTACHMENT_GREEN_SIZE,
+    gl.FRAMEBUFFER_ATTACHMENT_BLUE_SIZE,
+  ];
+  if (type) checkPrecision(role, type === gl.FLOAT, sizes.map(asked));
   const length = 4 * width * height;
   const [texels, format, texelType] =
     type === gl.UNSIGNED_INT
@@ -132,29 +156,48 @@ function readAttachment(
 }
 
 /**
- * `attachments` gives the index of the colour attachment that holds each buffer. WebGL2 cannot read
- * a depth attachment, so write `gl_FragCoord.z` to a float one. A null framebuffer is the canvas.
+ * `options` give the index of the colour attachment that holds each buffer. WebGL2 cannot read a
+ * depth attachment, so write `gl_FragCoord.z` to a float one. A null framebuffer is the canvas.
  */
 export function readFramebuffer(
   gl: WebGL2RenderingContext,
   framebuffer: WebGLFramebuffer | null,
-  { width, height, ...attachments }: Size & Partial<Record<Role, number>>,
+  options: Size & Partial<Record<Role, number>>,
 ): CaptureFrame {
-  return withDefaultState(gl, () => {
+  if (!gl?.readBuffer) throw new InputError('readFramebuffer: gl must be a WebGL2 context');
+  const index = wholeFrom(0);
+  const rules = {
+    width: wholeFrom(1),
+    height: wholeFrom(1),
+    ids: index,
+    depth: index,
+    color: index,
+  };
+  const { width, height, ...attachments } = checkOptions<typeof options>(
+    'readFramebuffer',
+    options,
+    rules,
+  );
+  if (!width || !height) throw new InputError('readFramebuffer: needs a width and a height');
+
+  return withDefaultPacking(gl, () => {
     gl.getError(); // the caller's own, from earlier
-    gl.bindFramebuffer(gl.READ_FRAMEBUFFER, framebuffer);
-    const readBuffer: GLenum = gl.getParameter(gl.READ_BUFFER);
-    const read = Object.entries(attachments).map(([role, index]) => {
-      const texels = readAttachment(
-        gl,
-        { width, height },
-        framebuffer ? gl.COLOR_ATTACHMENT0 + index : gl.BACK,
+    gl.bindFramebuffer(gl.FRAMEBUFFER, framebuffer);
+    if (framebuffer && gl.getParameter(gl.SAMPLES) > 0) {
+      throw new InputError(
+        'framebuffer: a multisampled one cannot be read, and only one sample a pixel is modelled',
       );
+    }
+    const readBuffer: GLenum = gl.getParameter(gl.READ_BUFFER);
+    const given = Object.entries(attachments).filter(([, at]) => at !== undefined);
+    const read = given.map(([role, at]) => {
+      const attachment = framebuffer ? gl.COLOR_ATTACHMENT0 + at : gl.BACK;
+      const texels = readAttachment(gl, { width, height }, role as Role, attachment);
       gl.readBuffer(readBuffer);
       const error = gl.getError();
       if (error !== gl.NO_ERROR)
         throw new InputError(
-          `${role}: attachment ${index} cannot be read (WebGL2 error 0x${error.toString(16)})`,
+          `${role}: attachment ${at} cannot be read (WebGL2 error 0x${error.toString(16)})`,
         );
       return [role, bufferOf(role as Role, texels, 4)];
     });

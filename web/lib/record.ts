@@ -3,7 +3,8 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { pageOptionsOf, type RecordingOptions } from './options.ts';
+import { InputError } from '../core/errors.ts';
+import { checkOptions, isFrom, pageOptionsOf, type RecordingOptions } from './options.ts';
 import { type RecordablePage, type RecordFrameOptions, takeRecording } from './page-recorder.ts';
 
 export type { RecordablePage, RecordFrameOptions, RecordingOptions };
@@ -13,6 +14,8 @@ export async function startRecording(
   target: { addInitScript(script: { content: string }): Promise<unknown> },
   options: RecordingOptions = {},
 ): Promise<void> {
+  if (!target?.addInitScript)
+    throw new InputError('startRecording: target must be a Playwright page or context');
   const file = join(dirname(fileURLToPath(import.meta.url)), '../recorder.js');
   const given = JSON.stringify(pageOptionsOf('startRecording', options));
   const setting = `globalThis.rasterproofOptions = ${given};`;
@@ -24,5 +27,13 @@ export async function recordFrame(
   page: RecordablePage,
   options: RecordFrameOptions = {},
 ): Promise<Uint8Array> {
+  if (!page) throw new InputError('recordFrame: page must be a Playwright page');
+  checkOptions<RecordFrameOptions>('recordFrame', options, {
+    canvas: [(value) => typeof value === 'string', 'a CSS selector'],
+    timeout: [
+      (value) => isFrom(value, Number.MIN_VALUE, 2 ** 31 - 1),
+      'a positive number of milliseconds',
+    ],
+  });
   return (await takeRecording(page, options)).bytes;
 }

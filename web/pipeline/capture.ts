@@ -17,12 +17,22 @@ export interface CaptureDraw {
   colors?: Float32Array;
   /** Colours come from the provoking vertex. */
   flat?: boolean;
+  /** Messages use it in place of the draw's index. */
+  name?: string;
+}
+
+/** Something in the scene that is in neither the draws nor the frame. */
+export interface Skipped {
+  object: string;
+  reason: string;
+  /** It holds a NaN or an infinity, so the capture cannot pass. Any other gives a warning. */
+  notFinite?: boolean;
 }
 
 /** At least one buffer. Rows are tightly packed, in the order that the API returns them. */
 export interface CaptureFrame {
   ids?: Uint32Array;
-  /** Window depth 0..1, cleared to 1. */
+  /** Window depth 0..1, cleared to 1, or to 0 where it is reversed. */
   depth?: Float32Array;
   /** RGBA, cleared to 0. Alpha is not judged. */
   color?: Float32Array | Uint8Array | Uint8ClampedArray;
@@ -40,7 +50,8 @@ export interface Capture extends Size {
   draws: CaptureDraw[];
   /** Defaults by API, and is never fitted. */
   provokingVertex?: 'first' | 'last';
-  depthCompare?: 'less' | 'less-equal';
+  /** The last two are for reversed depth, which is cleared to 0. */
+  depthCompare?: 'less' | 'less-equal' | 'greater' | 'greater-equal';
   depthFormat?: 'float32' | 'unorm24' | 'unorm16';
   /** Of an 8-bit colour buffer; linear by default. */
   colorEncoding?: 'linear' | 'srgb';
@@ -49,7 +60,8 @@ export interface Capture extends Size {
   profile?: Partial<CalibratedProfile>;
   /** For reports. */
   name?: string;
-  /** What whoever made the capture left out of it. They are repeated in the result. */
+  skipped?: Skipped[];
+  /** They are repeated in the result. */
   notes?: string[];
 }
 

@@ -16,12 +16,20 @@ export function resultOf(
   check: CaptureVerification,
   verification: Verification,
 ): CheckResult {
-  const { api, width, height, notes = [] } = capture;
+  const { api, width, height, draws, notes = [], skipped = [] } = capture;
   const summary: Pick<
     CheckResult,
     'profile' | 'assumedProfile' | 'judged' | 'notes' | 'triangles'
   > = JSON.parse(check.summary());
   const judged = judgedOf(verification);
+  for (const found of judged.diagnosis.flatMap((finding) => finding.draws ?? [])) {
+    const name = draws[found.index]?.name;
+    if (name) found.name = name;
+  }
+  const pixels = worstReports(verification);
+  const ids = new Set(pixels.flatMap(({ device, predicted }) => [device.id, predicted.id]));
+  const objects = draws.flatMap(({ id, name }) => (name && ids.has(id) ? [[id, name]] : []));
+  const leftOut = skipped.map(({ object, reason }) => `${object} was left out, because ${reason}.`);
   return {
     formatVersion: REPORT_FORMAT_VERSION,
     ...judged,
@@ -30,8 +38,9 @@ export function resultOf(
     width,
     height,
     ...summary,
-    notes: [...notes, ...judged.notes, ...summary.notes],
-    pixels: worstReports(verification),
+    notes: [...leftOut, ...notes, ...judged.notes, ...summary.notes],
+    pixels,
+    ...(objects.length > 0 && { objects: Object.fromEntries(objects) }),
   };
 }
 

@@ -44,7 +44,7 @@ export interface Finding {
   unit?: string;
   offsetPx?: [number, number];
   /** When the other draws are free of the fault. `draw` is the first one's index. */
-  draws?: { index: number; id: number }[];
+  draws?: { index: number; id: number; name?: string }[];
   draw?: number;
   /** Of a capture, when the fault was found in each on its own. */
   buffers?: string[];
@@ -172,6 +172,8 @@ export interface JudgedCapture {
   /** The whole profile that the frame was judged under. */
   assumedProfile: Profile;
   judged: ('ids' | 'depth' | 'color')[];
+  /** The names behind the ids in `pixels`, where draws have names. */
+  objects?: Record<number, string>;
 }
 
 export type JudgedRun = RunSubject &

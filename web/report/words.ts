@@ -100,8 +100,10 @@ export function findingExtent({
       `${x} ${offsetPx[0] < 0 ? 'left' : 'right'} and ${y} ${offsetPx[1] < 0 ? 'up' : 'down'}`,
     );
   } else if (amount !== undefined) parts.push(`${unit}: ${figure(amount, 5)}`);
-  if (draws)
-    parts.push(`only in ${draws.map(({ index, id }) => `draws[${index}] (id ${id})`).join(', ')}`);
+  const named = draws?.map(
+    ({ index, id, name }) => `${name ? `"${name}"` : `draws[${index}]`} (id ${id})`,
+  );
+  if (named) parts.push(`only in ${named.join(', ')}`);
   if (buffers) parts.push(`found in ${buffers.join(' and ')}`);
   if (tied) parts.push('tied with another fault');
   return parts.join('; ');

@@ -5,6 +5,7 @@ import { ALL_EXTENSIONS } from '@gltf-transform/extensions';
 import { MeshoptDecoder } from 'meshoptimizer/decoder';
 import { InputError, isInputError, messageOf } from '../core/errors.ts';
 import { extensionOf, type ReadFile, resolvePath, textOf } from './files.ts';
+import { withPadding } from './glb.ts';
 import { checkGltf } from './gltf-checks.ts';
 
 const IMAGE_EXTENSIONS = ['png', 'jpg', 'jpeg', 'webp', 'avif', 'ktx2', 'dds', 'basis'];
@@ -30,6 +31,7 @@ class FileIo extends PlatformIO {
     if (!bytes) throw new InputError(`the buffer "${uri}" was not found`);
     if (textOf(bytes.subarray(0, 4)) === 'glTF' && !(declaredLength(bytes) <= bytes.length))
       throw new InputError('the file is cut short');
+    if (textOf(bytes.subarray(0, 4)) === 'glTF') return withPadding(bytes);
     return type === 'text' ? textOf(bytes) : bytes;
   }
 

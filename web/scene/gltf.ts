@@ -6,6 +6,7 @@ import { type Model, withCore } from '../core/core.ts';
 import { InputError, inPlace } from '../core/errors.ts';
 import type { ReadFile } from './files.ts';
 import { type GltfFile, openGltf } from './gltf-io.ts';
+import { missingTextures, settleNodes, sizeOf } from './gltf-survey.ts';
 
 const MAX_INSTANCES = 1_000_000;
 
@@ -136,7 +137,12 @@ export async function readGltf(path: string, read: ReadFile): Promise<Model> {
   const nodes = scene?.listChildren() ?? root.listNodes().filter((node) => !node.getParentNode());
 
   return withCore(async (core, own) => {
+    const notes = [...settleNodes(file), ...missingTextures(file.json, path, read)];
+    const { triangles, vertices } = sizeOf(nodes);
+    core.checkTriangleCount(triangles);
+    core.checkVertexCount(vertices);
     const model = own(new core.Model());
+    for (const note of notes) model.note(note);
     for (const note of notesOn(file.json)) model.note(note);
     const waiting = nodes.toReversed();
     for (let node = waiting.pop(); node; node = waiting.pop()) {

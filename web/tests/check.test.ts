@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { unzipSync, zipSync } from 'fflate';
 import { expect, test } from 'vitest';
-import { check, decodeCapture, encodeCapture } from '../lib/index.ts';
+import { check, decodeCapture, encodeCapture, explain } from '../lib/index.ts';
+import { recordFrame, startRecording } from '../lib/record.ts';
 import { schemaErrors } from './report-schema.ts';
 
 const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
@@ -164,6 +166,8 @@ test.each([
   [rectangle({ profile: { subpixelBits: 2 } }), 'profile.subpixelBits'],
   [rectangle({ profile: { fillRule: 'inclusive' } }), 'profile.fillRule'],
   [rectangle({ profile: { planes: 'snaped' } }), 'profile.planes'],
+  [rectangle({ profile: { subPixelBits: 4 } }), 'profile.subPixelBits'],
+  [rectangle({ skipped: [{ object: 'a' }] }), 'skipped[0].reason'],
   [rectangle({ profile: { api: 'webgl2' } }), 'profile.api'],
   [withDraw({ id: 0 }), 'draws[0].id'],
   [withDraw({ model: [1] }), 'draws[0].model'],
@@ -180,6 +184,91 @@ test('a capture comes back from its file as it was', async () => {
   const capture = rectangle({ name: 'première', profile: { subpixelBits: 8 } });
   expect(decodeCapture(encodeCapture(capture))).toEqual(capture);
   expect(() => decodeCapture(new Uint8Array(40))).toThrow('not a whole rasterproof capture');
+});
+
+test('null in place of an option is named', async () => {
+  await expect(check(rectangle(), null)).rejects.toThrow(
+    'check: the options must be an object, not null',
+  );
+  await expect(check(rectangle(), { images: null })).rejects.toThrow(
+    'images must be true or false, not null',
+  );
+  await expect(recordFrame({}, null)).rejects.toThrow('recordFrame: the options must be an object');
+  await expect(recordFrame({}, { timeout: null })).rejects.toThrow('timeout must be');
+  await expect(startRecording(null)).rejects.toThrow('target must be');
+});
+
+test('a saved capture with one byte changed is refused, or is the same capture', () => {
+  const capture = rectangle();
+  const stored = zipSync(unzipSync(encodeCapture(capture)), { level: 0 });
+  const messages = new Set();
+  for (const bytes of [encodeCapture(capture), stored]) {
+    for (let at = 0; at < bytes.length; at += 3) {
+      let read = capture;
+      try {
+        read = decodeCapture(bytes.with(at, bytes[at] ^ 4));
+      } catch (error) {
+        messages.add(`${error.name}: ${error.message}`);
+      }
+      expect(read, `byte ${at}`).toEqual(capture);
+    }
+  }
+  expect([...messages].filter((message) => !message.startsWith('InputError'))).toEqual([]);
+  expect([...messages].join()).toContain('3.bin is damaged');
+});
+
+test("a saved profile's unknown key is noted", () => {
+  const files = unzipSync(encodeCapture(rectangle({ profile: { planes: 'snapped' } })));
+  files['capture.json'] = Buffer.from(
+    Buffer.from(files['capture.json']).toString().replace('planes', 'plains'),
+  );
+  expect(decodeCapture(zipSync(files)).notes).toEqual(['Ignored unknown keys: profile.plains.']);
+});
+
+test.each(['webgpu', 'webgl2'])('%s: reversed depth is judged', async (api) => {
+  const {
+    draws: [near],
+    frame,
+    ...rest
+  } = rectangle({ api });
+  const far = {
+    ...near,
+    id: 6,
+    positions: near.positions.map((value, i) => (i % 3 === 2 ? value - 0.125 : value)),
+  };
+  const depth = frame.depth.map((value) => value % 1);
+  const verdictOf = async (depthCompare, changes) =>
+    (
+      await check({
+        ...rest,
+        draws: [near, far],
+        depthCompare,
+        frame: { ...frame, depth, ...changes },
+      })
+    ).verdict;
+  expect(await verdictOf('greater')).toBe('pass');
+  expect(await verdictOf('greater-equal')).toBe('pass');
+  expect(await verdictOf('less')).toBe('fail');
+  expect(await verdictOf('greater', { depth: frame.depth })).toBe('fail');
+  expect(await verdictOf('greater', { ids: frame.ids.map((id) => id && 6) })).toBe('fail');
+});
+
+test('what was skipped is never a plain pass, and messages use names', async () => {
+  const skipped = [{ object: 'hair', reason: 'it is skinned' }];
+  const partly = await check(decodeCapture(encodeCapture(rectangle({ skipped }))));
+  expect(partly).toMatchObject({
+    verdict: 'pass',
+    warnings: [expect.stringContaining('"hair" was left out')],
+  });
+  const broken = rectangle({ skipped: [{ ...skipped[0], notFinite: true }] });
+  expect((await check(broken)).verdict).toBe('error');
+
+  const missing = await check({
+    ...withDraw({ name: 'door' }),
+    frame: { ids: new Uint32Array(64) },
+  });
+  expect(explain(missing)).toContain('the GPU drew the background; expected "door" (id 5)');
+  expect(schemaErrors(missing)).toEqual([]);
 });
 
 test('a capture of format version 1 still opens', async () => {

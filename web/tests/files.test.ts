@@ -120,11 +120,20 @@ test.each(
         ],
         accessors: [
           ...JSON.parse(gltf()).accessors,
-          { count: 20_000_000, type: 'VEC3', componentType: 5126 },
+          { count: 1_000_001, type: 'VEC3', componentType: 5126 },
         ],
       }),
       'more instances than the limit',
     ],
+    [
+      'a.gltf',
+      gltf({
+        nodes: [{ children: [1, 2] }, { mesh: 0 }, { mesh: 0 }],
+        accessors: [{ count: 7_500_003, type: 'VEC3', componentType: 5120 }],
+      }),
+      /^more vertices than the limit of 15000000/,
+    ],
+    ['a.obj', `v 0 0 0${'\nf '.repeat(5_000_001)}`, 'limit of 5000000 for an OBJ file'],
   ].map(([name, contents, reason]) => ({ name, contents, reason })),
 )('$name is refused with: $reason', async ({ name, contents, reason }) => {
   const error = await frozen({ [name]: contents, ...BESIDE }).catch((thrown) => thrown);

@@ -1,26 +1,47 @@
 // Where the browsers are. The command line and the test set-up both ask here.
 
-import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { findOnPath } from './shell.js';
 
 /** @typedef {'chromium' | 'firefox'} BrowserName */
 
+/** Where programs are installed: for one user, and then for all. */
+function inProgramFolders(/** @type {string} */ onWindows, /** @type {string} */ onMac) {
+  const { LOCALAPPDATA, PROGRAMFILES, 'PROGRAMFILES(X86)': programFiles32 } = process.env;
+  return [
+    ...[LOCALAPPDATA, PROGRAMFILES, programFiles32].flatMap((folder) =>
+      folder ? join(folder, onWindows) : [],
+    ),
+    ...[homedir(), '/'].map((folder) => join(folder, 'Applications', onMac)),
+  ];
+}
+
 const BROWSERS = {
   chromium: {
     setting: 'RASTERPROOF_CHROMIUM',
-    programs: ['chromium', 'chromium-browser', 'google-chrome-stable', 'google-chrome'],
-    places: [
-      '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
-      '/Applications/Chromium.app/Contents/MacOS/Chromium',
-      'C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe',
+    places: () => [
+      ...['chromium', 'chromium-browser', 'google-chrome-stable', 'google-chrome', 'chrome'],
+      ...inProgramFolders(
+        'Google/Chrome/Application/chrome.exe',
+        'Google Chrome.app/Contents/MacOS/Google Chrome',
+      ),
+      ...inProgramFolders(
+        'Chromium/Application/chrome.exe',
+        'Chromium.app/Contents/MacOS/Chromium',
+      ),
+      ...['microsoft-edge-stable', 'microsoft-edge', 'msedge'],
+      ...inProgramFolders(
+        'Microsoft/Edge/Application/msedge.exe',
+        'Microsoft Edge.app/Contents/MacOS/Microsoft Edge',
+      ),
     ],
   },
   firefox: {
     setting: 'RASTERPROOF_FIREFOX',
-    programs: ['firefox-esr', 'firefox'],
-    places: [
-      '/Applications/Firefox.app/Contents/MacOS/firefox',
-      'C:\\Program Files\\Mozilla Firefox\\firefox.exe',
+    places: () => [
+      ...['firefox-esr', 'firefox'],
+      ...inProgramFolders('Mozilla Firefox/firefox.exe', 'Firefox.app/Contents/MacOS/firefox'),
     ],
   },
 };
@@ -31,10 +52,8 @@ const BROWSERS = {
  * @returns {string | undefined}
  */
 export function findBrowser(name) {
-  const { setting, programs, places } = BROWSERS[name];
-  return (
-    process.env[setting] || (findOnPath(...programs) ?? places.find((place) => existsSync(place)))
-  );
+  const { setting, places } = BROWSERS[name];
+  return process.env[setting] || findOnPath(...places());
 }
 
 /**

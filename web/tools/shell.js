@@ -1,11 +1,13 @@
 // Running programs from the build scripts. These scripts start before `npm ci`, so they are plain
-// JavaScript and import nothing but Node.
+// JavaScript, and load a package only when they call it.
 
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { accessSync, constants } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+
+const load = createRequire(import.meta.url);
 
 /** The checkout's top folder. */
 export const root = fileURLToPath(new URL('../..', import.meta.url));
@@ -24,17 +26,25 @@ export function announce(text) {
  * @returns {string | undefined}
  */
 export function findOnPath(...names) {
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  return names
-    .flatMap((name) => folders.map((folder) => join(folder, name)))
-    .find((file) => {
-      try {
-        accessSync(file, constants.X_OK);
-        return true;
-      } catch {
-        return false;
-      }
-    });
+  return names.map((name) => load('which').sync(name, { nothrow: true })).find(Boolean);
+}
+
+/**
+ * As `spawnSync`, but it also runs the `.cmd` and `.bat` files that Windows has for many programs.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {import('node:child_process').SpawnSyncOptions} options
+ * @returns {import('node:child_process').SpawnSyncReturns<string>}
+ */
+export function spawnProgram(program, args, options) {
+  return load('cross-spawn').sync(program, args, { encoding: 'utf8', ...options });
+}
+
+/** It runs before any package is there, so the system's shell finds npm. */
+export function installLockedPackages() {
+  const command = 'npm ci --include=dev --ignore-scripts';
+  const { status } = spawnSync(command, { cwd: root, shell: true, stdio: ['inherit', 2, 2] });
+  if (status !== 0) throw new TaskError(`${command} failed`);
 }
 
 /**
@@ -45,7 +55,7 @@ export function findOnPath(...names) {
  * @param {NodeJS.ProcessEnv} [env]
  */
 export function run(program, args, env = process.env) {
-  const result = spawnSync(program, args, { cwd: root, env, stdio: ['inherit', 2, 2] });
+  const result = spawnProgram(program, args, { cwd: root, env, stdio: ['inherit', 2, 2] });
   if (result.error) throw new TaskError(`could not run ${program}: ${result.error.message}`);
   if (result.status !== 0) throw new TaskError(`${program} ${args.slice(0, 3).join(' ')} failed`);
 }

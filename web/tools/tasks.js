@@ -7,7 +7,15 @@ import { installBrowsers } from './browsers.js';
 import { writeNotices } from './notices.js';
 import { copyWasmFrom, cppFiles, markBuilt, sourcesDigest } from './prebuilt.js';
 import { writeProfileFields } from './profile-fields.js';
-import { announce, root, run, runPackage, runTogether, TaskError } from './shell.js';
+import {
+  announce,
+  installLockedPackages,
+  root,
+  run,
+  runPackage,
+  runTogether,
+  TaskError,
+} from './shell.js';
 import { buildLibcxxOnce, nativeEnvironment, toolchainEnvironment } from './toolchain.js';
 
 function installPackages() {
@@ -15,7 +23,7 @@ function installPackages() {
   const wanted = join(root, 'package-lock.json');
   if (existsSync(installed) && statSync(installed).mtimeMs >= statSync(wanted).mtimeMs) return;
   announce('Installing npm packages');
-  run('npm', ['ci', '--include=dev', '--ignore-scripts']);
+  installLockedPackages();
 }
 
 async function buildWasm() {

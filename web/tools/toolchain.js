@@ -1,12 +1,11 @@
 // Finds or installs the C++ toolchain. What is installed lives in the user's cache folder, so every
 // checkout shares it.
 
-import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
-import { announce, findOnPath, root, run, TaskError } from './shell.js';
+import { delimiter, dirname, join } from 'node:path';
+import { announce, findOnPath, root, run, spawnProgram, TaskError } from './shell.js';
 
 const OLDEST_EMSCRIPTEN_MAJOR = 4;
 const EMSCRIPTEN = ['emscripten=4.0.9'];
@@ -29,8 +28,16 @@ const cacheFolder =
   process.env.RASTERPROOF_CACHE ??
   join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'rasterproof');
 
+// A conda environment has another layout on Windows.
+const WINDOWS = process.platform === 'win32';
+const librariesOf = (/** @type {string} */ prefix) => (WINDOWS ? join(prefix, 'Library') : prefix);
+const programFoldersOf = (/** @type {string} */ prefix) => [
+  join(librariesOf(prefix), 'bin'),
+  ...(WINDOWS ? [prefix, join(prefix, 'Scripts')] : []),
+];
+
 function hasSuitableEmscripten() {
-  const { stdout } = spawnSync('emcc', ['-dumpversion'], { encoding: 'utf8' });
+  const { stdout } = spawnProgram('emcc', ['-dumpversion'], {});
   return Number.parseInt(stdout ?? '', 10) >= OLDEST_EMSCRIPTEN_MAJOR;
 }
 
@@ -86,7 +93,7 @@ export function toolchainEnvironment() {
   }
   return {
     ...environmentWith(toolchain, path),
-    EM_BINARYEN_ROOT: binaryen,
+    EM_BINARYEN_ROOT: librariesOf(binaryen),
     EMCC_CFLAGS: '-Wno-version-check',
   };
 }
@@ -99,11 +106,12 @@ export function toolchainEnvironment() {
 export function buildLibcxxOnce() {
   const env = toolchainEnvironment();
   if (hasSuitableEmscripten()) return;
-  const cache = execFileSync('em-config', ['CACHE'], { env, encoding: 'utf8' }).trim();
+  const cache = spawnProgram('em-config', ['CACHE'], { env }).stdout?.trim();
+  if (!cache) throw new TaskError('em-config did not run');
   const plain = join(cache, 'sysroot/lib/wasm32-emscripten/libc++-legacyexcept.a');
   if (existsSync(plain)) return;
   run('embuilder', ['build', 'libc++-mt-legacyexcept'], env);
-  symlinkSync('libc++-mt-legacyexcept.a', plain);
+  copyFileSync(join(dirname(plain), 'libc++-mt-legacyexcept.a'), plain);
 }
 
 /**
@@ -115,10 +123,10 @@ export function nativeEnvironment() {
   const native = condaEnvironment('native', NATIVE_COMPILER_AND_LINTERS);
   if (!native) return env;
   // CMake looks for a compiler in these prefixes before it looks on PATH.
-  const prefixes = [native, env.CMAKE_PREFIX_PATH].join(delimiter);
+  const prefixes = [librariesOf(native), env.CMAKE_PREFIX_PATH].join(delimiter);
   return {
     ...env,
-    PATH: [join(native, 'bin'), env.PATH].join(delimiter),
+    PATH: [...programFoldersOf(native), env.PATH].join(delimiter),
     CMAKE_PREFIX_PATH: prefixes,
   };
 }
@@ -131,7 +139,7 @@ export function nativeEnvironment() {
 function environmentWith(prefix, path) {
   return {
     ...process.env,
-    PATH: [join(prefix, 'bin'), path].join(delimiter),
-    CMAKE_PREFIX_PATH: prefix,
+    PATH: [...programFoldersOf(prefix), path].join(delimiter),
+    CMAKE_PREFIX_PATH: librariesOf(prefix),
   };
 }

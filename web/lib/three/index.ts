@@ -7,6 +7,7 @@ import {
   type Material,
   Matrix4,
   type Object3D,
+  REVISION,
   Vector2,
   Vector4,
   type WebGLRenderer,
@@ -14,10 +15,11 @@ import {
 } from 'three';
 import { InputError } from '../../core/errors.ts';
 import type { Size } from '../../core/types.ts';
-import type { Capture, CheckOptions, CheckResult } from '../../pipeline/capture.ts';
-import { check } from '../check.ts';
+import type { Capture, CheckOptions, CheckResult, Skipped } from '../../pipeline/capture.ts';
+import { CHECK_RULES, check } from '../check.ts';
+import { checkOptions, wholeFrom } from '../options.ts';
 import { idOf } from '../read-back.ts';
-import { modelOf, type SceneModel, type Skipped } from './model.ts';
+import { modelOf, nameOf, type SceneModel } from './model.ts';
 import { type AnyRenderer, type IdPass, idPassFor } from './renderers.ts';
 
 export type { Skipped };
@@ -44,9 +46,9 @@ function drawIds(
 ): void {
   const renderer = either as WebGLRenderer; // all that is used of it, both have
   const restores: (() => void)[] = [];
-  const override = (holder: object, values: Record<string, unknown>): void => {
+  const override = (holder: object | undefined, values: Record<string, unknown>): void => {
     for (const [key, value] of Object.entries(values)) {
-      if (!(key in holder)) continue;
+      if (!holder || !(key in holder)) continue;
       const before: unknown = Reflect.get(holder, key);
       restores.push(() => Reflect.set(holder, key, before));
       Reflect.set(holder, key, value);
@@ -70,6 +72,8 @@ function drawIds(
       overrideMaterial: null,
       fog: null,
       fogNode: null,
+      onBeforeRender() {},
+      onAfterRender() {},
     });
     override(renderer, {
       autoClear: true,
@@ -84,6 +88,8 @@ function drawIds(
       restores.push(() => either.setMRT(outputs));
       either.setMRT(null);
     }
+    // A bundle would be repeated with its own materials, or else be recorded with ours.
+    for (const group of model.bundles) override(group, { isBundleGroup: false, static: false });
     // Unlike `visible`, an object's layers do not hide its children.
     for (const object of model.hidden) override(object.layers, { mask: 0 });
     for (const [mesh, parts] of model.parts) {
@@ -93,7 +99,6 @@ function drawIds(
       made.push(...materials);
       override(mesh, {
         material: Array.isArray(mesh.material) ? materials : materials[0],
-        onBeforeRender() {},
         onAfterRender() {},
       });
     }
@@ -140,6 +145,13 @@ async function captureWithModel(
   if (!scene?.isObject3D) throw new InputError('scene: must be a three.js scene');
   if (!camera?.isCamera || 'isArrayCamera' in camera)
     throw new InputError('camera: must be a single three.js camera');
+  checkOptions<ThreeOptions & CheckOptions>('rasterproof/three', options, {
+    width: wholeFrom(1),
+    height: wholeFrom(1),
+    profile: [(value) => value === Object(value), 'what calibrate() resolves to'],
+    name: [(value) => typeof value === 'string', 'text'],
+    ...CHECK_RULES,
+  });
   const drawingBuffer = renderer.getDrawingBufferSize(new Vector2());
   const { width = drawingBuffer.width, height = drawingBuffer.height, profile, name } = options;
   const pass = await idPassFor(renderer, { width, height });
@@ -150,10 +162,18 @@ async function captureWithModel(
     scene.traverse(
       (object) => 'isLOD' in object && (object as LOD).autoUpdate && (object as LOD).update(camera),
     );
-    const model = modelOf(scene, camera);
+    const model = modelOf(scene, camera, 'isWebGPURenderer' in renderer);
     drawIds(renderer, scene, camera, model, pass, made);
     // Drawing may have moved the camera to the renderer's own clip space.
     const viewProjection = viewProjectionOf(camera, pass);
+    if (!viewProjection.every(Number.isFinite))
+      throw new InputError(
+        `camera: the transform or the projection of ${nameOf(camera)} is not finite`,
+      );
+    if (pass.reversedDepth && !camera.reversedDepth)
+      throw new Error(
+        `reversed depth cannot be checked with three.js r${REVISION}; use r180 or newer`,
+      );
 
     const texels = await pass.read();
     const pixels = { length: width * height };
@@ -162,10 +182,13 @@ async function captureWithModel(
       const drawn = texels[4 * i + 1] ?? Number.NaN;
       return id === 0 ? 1 : pass.reversedDepth ? 1 - drawn : drawn;
     });
-    const notes = model.skipped.map(
-      ({ object, reason }) => `${object} was left out, because ${reason}.`,
-    );
-    notes.push(...rendererNotes(renderer));
+    const notes = [
+      ...rendererNotes(renderer),
+      ...model.bundles.map(
+        (group) =>
+          `The BundleGroup ${nameOf(group)} was drawn afresh, so a stale bundle would not show.`,
+      ),
+    ];
     const capture: Capture = {
       api: pass.api,
       width,
@@ -177,6 +200,7 @@ async function captureWithModel(
       frame: { ids, depth },
       profile,
       name,
+      skipped: model.skipped,
       notes,
     };
     return { capture, model };
@@ -204,7 +228,7 @@ export async function checkThree(
 ): Promise<ThreeResult> {
   const { capture, model } = await captureWithModel(renderer, scene, camera, options);
   return {
-    ...(await check(capture, options)),
+    ...(await check(capture, { sensitivity: options.sensitivity, images: options.images })),
     capture,
     skipped: model.skipped,
     objects: model.objects,

@@ -14,18 +14,14 @@ import {
   Matrix4,
   type Mesh,
   type Object3D,
+  REVISION,
 } from 'three';
-import type { CaptureDraw } from '../../pipeline/capture.ts';
+import type { CaptureDraw, Skipped } from '../../pipeline/capture.ts';
 
 /** A mesh's triangles that have one material. Its instances take consecutive ids. */
 export interface Part {
   material: Material;
   firstId: number;
-}
-
-export interface Skipped {
-  object: string;
-  reason: string;
 }
 
 export interface SceneModel {
@@ -34,6 +30,8 @@ export interface SceneModel {
   /** What must not be drawn while the ids are. */
   hidden: Object3D[];
   skipped: Skipped[];
+  /** Groups whose draws the renderer records once and then repeats. */
+  bundles: Object3D[];
   /** The name of the object behind each id. */
   objects: Record<number, string>;
 }
@@ -50,10 +48,12 @@ const MATERIAL_OBSTACLES = {
   isShaderMaterial: 'its material has a vertex shader of its own',
   positionNode: 'its material moves vertices',
   vertexNode: 'its material moves vertices',
+  geometryNode: 'its material moves vertices',
   displacementMap: 'its material moves vertices',
   depthNode: 'its material writes its own depth',
   wireframe: 'it is drawn as a wireframe',
   alphaTest: 'its material discards fragments',
+  alphaTestNode: 'its material discards fragments by an alphaTestNode',
   alphaHash: 'its material discards fragments',
   maskNode: 'its material discards fragments',
   stencilWrite: 'its material uses the stencil',
@@ -62,6 +62,16 @@ const MATERIAL_OBSTACLES = {
 
 function obstacleIn(thing: object, obstacles: Record<string, string>): string | undefined {
   return Object.entries(obstacles).find(([key]) => Reflect.get(thing, key))?.[1];
+}
+
+/** Whether the app has replaced a method that three.js calls, on the object or in a subclass. */
+function hasCallback(thing: object, name: string): boolean {
+  const owners: object[] = [];
+  for (let each = thing; each; each = Object.getPrototypeOf(each)) {
+    if (Object.hasOwn(each, name)) owners.push(each);
+  }
+  const [first = thing, last = thing] = [owners[0], owners.at(-1)];
+  return Reflect.get(first, name) !== (last === thing ? undefined : Reflect.get(last, name));
 }
 
 function materialObstacle(material: Material | undefined): string | undefined {
@@ -73,11 +83,32 @@ function materialObstacle(material: Material | undefined): string | undefined {
   if (!usualTest) return 'its material has no depth test, or an unusual one';
   if (!material.depthWrite || !material.colorWrite)
     return 'its material does not write both depth and colour';
-  if (Object.hasOwn(material, 'onBeforeCompile')) return "its material's shader is edited";
+  if (hasCallback(material, 'onBeforeCompile')) return "its material's shader is edited";
+  if (hasCallback(material, 'onBeforeRender'))
+    return 'its material has an onBeforeRender, which may change what is drawn';
   return obstacleIn(material, MATERIAL_OBSTACLES);
 }
 
-function obstacleOf(mesh: Mesh): string | undefined {
+function notFiniteIn(mesh: Mesh | InstancedMesh): string | undefined {
+  if (!mesh.matrixWorld.elements.every(Number.isFinite))
+    return "its transform, or an ancestor's, is not finite";
+  if (!mesh.isMesh) return undefined;
+  if ('isInstancedMesh' in mesh) {
+    const at = mesh.instanceMatrix.array
+      .subarray(0, 16 * mesh.count)
+      .findIndex((value) => !Number.isFinite(value));
+    if (at >= 0) return `the matrix of its instance ${Math.floor(at / 16)} is not finite`;
+  }
+  const attribute = mesh.geometry.attributes.position;
+  const finite =
+    !attribute?.array ||
+    attribute.array.every(Number.isFinite) ||
+    positionsOf(attribute).every(Number.isFinite);
+  return finite ? undefined : 'its positions are not finite';
+}
+
+/** `obeysCount` says whether the renderer repeats any mesh `count` times, as a WebGPURenderer does. */
+function obstacleOf(mesh: Mesh | InstancedMesh, obeysCount: boolean): string | undefined {
   const { geometry } = mesh;
   let clipped = false;
   mesh.traverseAncestors((ancestor) => {
@@ -92,18 +123,19 @@ function obstacleOf(mesh: Mesh): string | undefined {
   if (Reflect.get(geometry, 'isInstancedBufferGeometry'))
     return 'its geometry is instanced by a shader';
   if (!geometry.attributes.position?.array) return 'its positions are not in memory';
-  if (
-    ![geometry.attributes.position.array, mesh.matrixWorld.elements].every((values) =>
-      values.every(Number.isFinite),
-    )
-  )
-    return 'its positions or its matrix are not finite';
-  return (
-    obstacleIn(mesh, OBJECT_OBSTACLES) ?? [mesh.material].flat().map(materialObstacle).find(Boolean)
-  );
+  const kind = obstacleIn(mesh, OBJECT_OBSTACLES);
+  if (kind) return kind;
+  if ('isInstancedMesh' in mesh) {
+    if (mesh.count > mesh.instanceMatrix.count) return 'its count is more than it has matrices for';
+  } else if (obeysCount && (mesh.count ?? 1) !== 1) {
+    return `its count is ${mesh.count}, and only an InstancedMesh's is modelled`;
+  }
+  if (hasCallback(mesh, 'onBeforeRender'))
+    return 'it has an onBeforeRender, which may change what is drawn';
+  return [mesh.material].flat().map(materialObstacle).find(Boolean);
 }
 
-function nameOf(object: Object3D): string {
+export function nameOf(object: Object3D): string {
   return object.name || `${object.type} ${object.id}`;
 }
 
@@ -164,15 +196,16 @@ function addMesh(model: SceneModel, mesh: Mesh, positions: Float32Array): void {
       : []) {
       const indices = indicesOf(geometry, group);
       matrices.forEach((matrix, instance) => {
+        const name = nameOf(mesh) + ('isInstancedMesh' in mesh ? `, instance ${instance}` : '');
         model.draws.push({
           id: firstId + instance,
           positions,
           indices,
           model: matrix,
           cull: cullOf(own, mesh),
+          name,
         });
-        model.objects[firstId + instance] =
-          nameOf(mesh) + ('isInstancedMesh' in mesh ? `, instance ${instance}` : '');
+        model.objects[firstId + instance] = name;
       });
     }
     return { material: own, firstId };
@@ -181,17 +214,37 @@ function addMesh(model: SceneModel, mesh: Mesh, positions: Float32Array): void {
 }
 
 /** World matrices and levels of detail must be up to date. */
-export function modelOf(scene: Object3D, camera: Camera): SceneModel {
-  const model: SceneModel = { draws: [], parts: new Map(), hidden: [], skipped: [], objects: {} };
+export function modelOf(scene: Object3D, camera: Camera, obeysCount: boolean): SceneModel {
+  const model: SceneModel = {
+    draws: [],
+    parts: new Map(),
+    hidden: [],
+    skipped: [],
+    bundles: [],
+    objects: {},
+  };
   const positions = new Map<BufferGeometry, Float32Array>();
+  if (hasCallback(scene, 'onBeforeRender') && !('geometry' in scene))
+    model.skipped.push({
+      object: "the scene's onBeforeRender",
+      reason: 'it may change what is drawn',
+    });
   scene.traverseVisible((object) => {
+    // In r167 any static object is one.
+    if ('isBundleGroup' in object || (REVISION === '167' && Reflect.get(object, 'static')))
+      model.bundles.push(object);
     if (!('geometry' in object) || !object.layers.test(camera.layers)) return;
     const mesh = object as Mesh;
-    const reason = obstacleOf(mesh);
+    const notFinite = notFiniteIn(mesh);
+    const reason = notFinite ?? obstacleOf(mesh, obeysCount);
     const attribute = mesh.geometry.attributes.position;
     if (reason || !attribute) {
       model.hidden.push(object);
-      model.skipped.push({ object: nameOf(object), reason: reason ?? '' });
+      model.skipped.push({
+        object: nameOf(object),
+        reason: reason ?? '',
+        ...(notFinite && { notFinite: true }),
+      });
       return;
     }
     const shared = positions.get(mesh.geometry) ?? positionsOf(attribute);

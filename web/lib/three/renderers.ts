@@ -4,6 +4,7 @@ import {
   FloatType,
   type Material,
   NoBlending,
+  REVISION,
   type RenderTarget,
   ShaderMaterial,
   type WebGLRenderer,
@@ -11,6 +12,10 @@ import {
 } from 'three';
 import type { WebGPURenderer } from 'three/webgpu';
 import type { Api, Size } from '../../core/types.ts';
+import { paddedRowPixels, upright } from '../../gpu/readback.ts';
+import { nodeIdMaterial } from './node-material.ts';
+
+const FIRST_WEBGPU_RELEASE = 167;
 
 export type AnyRenderer = WebGLRenderer | WebGPURenderer;
 
@@ -43,7 +48,9 @@ function classicPass(renderer: WebGLRenderer, { width, height }: Size): IdPass {
   const target = new WebGLRenderTarget(width, height, { type: FloatType });
   return {
     api: 'webgl2',
-    reversedDepth: renderer.state.buffers.depth.getReversed(),
+    reversedDepth:
+      renderer.state.buffers.depth.getReversed?.() ??
+      Boolean(Reflect.get(renderer.capabilities, 'reverseDepthBuffer')),
     target,
     material: (firstId) =>
       new ShaderMaterial({
@@ -62,33 +69,33 @@ function classicPass(renderer: WebGLRenderer, { width, height }: Size): IdPass {
   };
 }
 
-async function nodePass(renderer: WebGPURenderer, { width, height }: Size): Promise<IdPass> {
-  const [{ NodeMaterial, RenderTarget, TSL }] = await Promise.all([
-    import('three/webgpu'),
-    renderer.init(),
-  ]);
+/** Some releases leave the rows padded to 256 bytes, as WebGPU copies them. */
+function packed(texels: Float32Array, size: Size): Float32Array {
+  const isPadded = texels.length > 4 * size.width * size.height;
+  return isPadded ? upright(texels, size, paddedRowPixels(size.width), false) : texels;
+}
+
+async function nodePass(renderer: WebGPURenderer, size: Size): Promise<IdPass> {
+  const { width, height } = size;
+  if (Number.parseInt(REVISION, 10) < FIRST_WEBGPU_RELEASE)
+    throw new Error(
+      `a WebGPURenderer can be checked from three.js r${FIRST_WEBGPU_RELEASE} on, and this is r${REVISION}`,
+    );
+  // In older releases a second call throws.
+  if (!Reflect.get(renderer, '_initialized')) await renderer.init();
   if (renderer.logarithmicDepthBuffer)
     throw new Error('a WebGPURenderer with a logarithmic depth buffer cannot be checked');
-  // TSL offers the fragment's x and y, and its own depth is computed again from the view position.
-  const windowDepth = TSL.Fn((builder) => {
-    const xy = (builder as unknown as { getFragCoord(): string }).getFragCoord();
-    return TSL.expression(xy.replace(/xy$/, 'z'), 'float');
-  }) as unknown as () => ReturnType<typeof TSL.float>;
-  const target = new RenderTarget(width, height, { type: FloatType });
+  const target = new WebGLRenderTarget(width, height, { type: FloatType });
   return {
     api: 'isWebGPUBackend' in renderer.backend ? 'webgpu' : 'webgl2',
-    reversedDepth: renderer.reversedDepthBuffer,
+    reversedDepth: Boolean(renderer.reversedDepthBuffer),
     target,
-    material(firstId) {
-      const id = TSL.uniform(firstId).add(TSL.float(TSL.instanceIndex));
-      return Object.assign(new NodeMaterial(), {
-        fragmentNode: TSL.vec4(id, windowDepth(), 0, 1),
-        blending: NoBlending,
-        fog: false,
-      });
-    },
-    read: () =>
-      renderer.readRenderTargetPixelsAsync(target, 0, 0, width, height) as Promise<Float32Array>,
+    material: nodeIdMaterial,
+    read: async () =>
+      packed(
+        (await renderer.readRenderTargetPixelsAsync(target, 0, 0, width, height)) as Float32Array,
+        size,
+      ),
   };
 }
 
