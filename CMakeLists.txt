@@ -29,7 +29,7 @@ use_header_library(tinyobjloader tiny_obj_loader.h)
 
 # Native and WASM builds must give the same bits, so nothing may be fused or reassociated.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow
-                    -Wno-missing-field-initializers)
+                    -Wno-missing-field-initializers -Wno-psabi)
 if(EMSCRIPTEN)
   # The same objects are linked twice, with threads and without.
   add_compile_options(-msimd128 -fwasm-exceptions -pthread)
@@ -37,7 +37,7 @@ if(EMSCRIPTEN)
   add_link_options(-msimd128 -fwasm-exceptions -sSUPPORT_LONGJMP=0 -sAUTO_NATIVE_LIBRARIES=0)
 elseif(RASTERPROOF_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-  add_compile_options(${sanitizers} -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -Wno-psabi)
+  add_compile_options(${sanitizers} -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS)
   add_link_options(${sanitizers})
 endif()
 

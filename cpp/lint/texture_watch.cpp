@@ -8,10 +8,6 @@ namespace {
 constexpr float kSnapTexels = 0x1p-9F;
 constexpr float kWidestDoubtTexels = 0x1p-6F;
 
-void setTexel(Evaluator& evaluator, int lane, const Texel& texel) {
-  for (int i = 0; i < 4; ++i) evaluator.lastTexel(lane)[i] = {texel[i], texel[i]};
-}
-
 Texel sampleOf(const Evaluator& evaluator, const ir::TextureAccess& access, const Lookup& lookup) {
   const Resources& resources = evaluator.resources();
   return sample(resources.texture(access.textureSlot), resources.sampler(access.samplerSlot),
@@ -43,7 +39,7 @@ void ShaderWatch::watchTexture(Evaluator& evaluator, const ir::Instruction& inst
   forEachLane(shiftsLevel ? evaluator.active() : 0, [&](int lane) {
     Lookup lookup = evaluator.nominalLookup(access, lane);
     lookup.bias += variant_ == 0 ? kLargestLodError.above : -kLargestLodError.below;
-    setTexel(evaluator, lane, sampleOf(evaluator, access, lookup));
+    evaluator.setLastTexel(lane, sampleOf(evaluator, access, lookup));
   });
   forEachLane(access.implicitGradients ? inDividedQuads(evaluator) : 0, [&](int lane) {
     Lookup lookup = evaluator.nominalLookup(access, lane);
@@ -51,7 +47,7 @@ void ShaderWatch::watchTexture(Evaluator& evaluator, const ir::Instruction& inst
              {.values = {lookup.coordinates[0], lookup.coordinates[1]}}))
       return;
     lookup.lod = std::array{16.0F, 0.0F, 3.0F}[variant_];
-    setTexel(evaluator, lane, sampleOf(evaluator, access, lookup));
+    evaluator.setLastTexel(lane, sampleOf(evaluator, access, lookup));
   });
 }
 
@@ -74,10 +70,10 @@ void ShaderWatch::watchFetch(Evaluator& evaluator, const ir::TextureAccess& acce
       return;
     // WebGL allows zeros with an alpha of 0 or 1. WebGPU also allows any texel that there is.
     const Word one = texture.traits->kind() == Kind::Float ? wordOf(1) : 1;
-    setTexel(evaluator, lane,
-             isGlsl_ || variant_ == 1
-                 ? Texel{0, 0, 0, one}
-                 : fetch(texture, TexelAddress{inside.x, inside.y, inside.z, level}));
+    evaluator.setLastTexel(lane,
+                           isGlsl_ || variant_ == 1
+                               ? Texel{0, 0, 0, one}
+                               : fetch(texture, TexelAddress{inside.x, inside.y, inside.z, level}));
   });
 }
 
@@ -112,7 +108,7 @@ void ShaderWatch::watchNearest(Evaluator& evaluator, const ir::TextureAccess& ac
       if (across[axis] && (variant_ == 0 || variant_ == axis + 1))
         lookup.coordinates[axis] = *across[axis];
     }
-    setTexel(evaluator, lane, sampleOf(evaluator, access, lookup));
+    evaluator.setLastTexel(lane, sampleOf(evaluator, access, lookup));
   });
 }
 

@@ -14,6 +14,10 @@ namespace {
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 constexpr double kHalfTurn = std::numbers::pi;
 
+// Pi in two parts, the first short enough that its product is exact for any likely angle.
+constexpr double kPiHigh = 0x1.921fb5p+1;
+constexpr double kPiLow = 0x1.110b4611a6263p-25;
+
 // The coefficients of a power series, and its sum by Horner's rule.
 template <std::size_t Terms>
 struct Series {
@@ -24,8 +28,10 @@ struct Series {
     for (std::size_t n = 0; n < Terms; ++n) coefficients[n] = term(static_cast<int>(n));
   }
 
-  double operator()(double x) const {
-    double sum = 0;
+  template <class Number>
+  [[gnu::always_inline]] Number operator()(const Number& x) const {
+    Number sum{};
+#pragma clang loop unroll(full)
     for (std::size_t n = Terms; n-- > 0;) sum = sum * x + coefficients[n];
     return sum;
   }
@@ -45,14 +51,37 @@ constexpr Series<9> kOddReciprocals([](int n) { return 1.0 / (2 * n + 1); });
 double shiftedSin(double x, double halfTurns) {
   if (!std::isfinite(x)) return kNan;
   const double whole = std::nearbyint(x / kHalfTurn + halfTurns);
-  // Pi in two parts, the first short enough that its product is exact for any likely angle.
-  constexpr double kPiHigh = 0x1.921fb5p+1;
-  constexpr double kPiLow = 0x1.110b4611a6263p-25;
   const double removed = whole - halfTurns;
   const double reduced = std::clamp(x - removed * kPiHigh - removed * kPiLow, -1.6, 1.6);
   const bool odd = std::floor(whole / 2) * 2 != whole;
   const double value = std::clamp(reduced * kSinOverX(-reduced * reduced), -1.0, 1.0);
   return odd ? -value : value;
+}
+
+using DoubleBits = std::uint64_t __attribute__((vector_size(sizeof(Doubles))));
+
+// Adding this rounds a number to a whole one, which is left in the sum's lowest bits.
+constexpr double kRounder = 0x1.8p52;
+
+[[gnu::always_inline]] inline void clampEach(Doubles& x, double least, double most) {
+  x = x < least ? least - Doubles{} : x;
+  x = x > most ? most - Doubles{} : x;
+}
+
+void shiftedSinEach(Doubles& x, double halfTurns) {
+  if (!(__builtin_reduce_max(std::bit_cast<DoubleBits>(x) << 1) <
+        std::bit_cast<std::uint64_t>(0x1p50) << 1)) {
+    for (int i = 0; i < kDoubles; ++i) x[i] = shiftedSin(x[i], halfTurns);
+    return;
+  }
+  const Doubles shifted = x / kHalfTurn + halfTurns + kRounder;
+  const Doubles removed = shifted - kRounder - halfTurns;
+  Doubles reduced = x - removed * kPiHigh - removed * kPiLow;
+  clampEach(reduced, -1.6, 1.6);
+  Doubles value = reduced * kSinOverX(-reduced * reduced);
+  clampEach(value, -1, 1);
+  x = std::bit_cast<Doubles>(std::bit_cast<DoubleBits>(value) ^ std::bit_cast<DoubleBits>(shifted)
+                                                                    << 63);
 }
 
 // For x from 0 to 1. The angle is halved twice, so that the series converges quickly.
@@ -104,6 +133,40 @@ double atan2(double y, double x) {
     angle = up < across ? smallAtan(up / across) : kHalfTurn / 2 - smallAtan(across / up);
   }
   return std::copysign(x < 0 ? kHalfTurn - angle : angle, y);
+}
+
+void exp2Each(Doubles& x) {
+  const Doubles shifted = x + kRounder;
+  const auto scale = std::bit_cast<Doubles>((std::bit_cast<DoubleBits>(shifted) + 1023) << 52);
+  const Doubles value = scale * kExp((x - (shifted - kRounder)) * std::numbers::ln2);
+  x = x > 1000 ? double{kInfinity} - Doubles{} : (x < -1000 ? Doubles{} : value);
+}
+
+void log2Each(Doubles& x) {
+  const DoubleBits biased = std::bit_cast<DoubleBits>(x * std::numbers::sqrt2) >> 52;
+  const Doubles exponent =
+      std::bit_cast<Doubles>(biased | std::bit_cast<std::uint64_t>(0x1p52)) - (0x1p52 + 1023);
+  const Doubles mantissa = x * std::bit_cast<Doubles>((2046 - biased) << 52);
+  const Doubles ratio = (mantissa - 1) / (mantissa + 1);
+  const Doubles value = exponent + 2 * std::numbers::log2e * ratio * kOddReciprocals(ratio * ratio);
+  const Doubles special = x == 0 ? -double{kInfinity} - Doubles{} : (x > 0 ? x : kNan - Doubles{});
+  x = ((x > 0) & (x < double{kInfinity})) ? value : special;
+}
+
+void powEach(Doubles& base, const Doubles& exponent) {
+  Doubles value = base;
+  log2Each(value);
+  value *= exponent;
+  exp2Each(value);
+  base = ((exponent == 0) & (base >= 0)) ? 1 - Doubles{} : value;
+}
+
+void sinEach(Doubles& radians) {
+  shiftedSinEach(radians, 0);
+}
+
+void cosEach(Doubles& radians) {
+  shiftedSinEach(radians, 0.5);
 }
 
 std::uint16_t toHalfBits(float x, HalfRounding rounding) {

@@ -50,6 +50,16 @@ class Barycentrics {
 
   bool exists() const { return exists_; }
   At at(glm::dvec2 px) const;
+  // The weights of the second and the third corner and the sum of all, as `at` has them, for one
+  // place or for a vector of them.
+  template <class Doubles>
+  [[gnu::always_inline]] std::array<Doubles, 3> weightsAt(const Doubles& x,
+                                                          const Doubles& y) const {
+    const auto weight = [&](int i) {
+      return atOrigin_[i] + perX_[i] * (x - originPx_.x) + perY_[i] * (y - originPx_.y);
+    };
+    return {weight(1), weight(2), weight(0) + weight(1) + weight(2)};
+  }
   // For a place that is itself only known to within `withinPx`.
   At boundedAt(glm::dvec2 px, double withinPx = 0) const;
 

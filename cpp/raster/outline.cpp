@@ -1,6 +1,7 @@
 #include "raster/outline.hpp"
 
 #include <glm/common.hpp>
+#include <glm/ext/vector_int2_sized.hpp>
 
 #include "raster/coverage.hpp"
 
@@ -107,6 +108,21 @@ Cover Outline::cover(glm::ivec2 sample, bool forward) const {
     most = std::max(most, fan);
   }
   return least == most ? most : Cover::Possibly;
+}
+
+std::span<const Outline::EdgeFunction> Outline::edgeFunctions(bool forward,
+                                                              EdgeFunctions& storage) const {
+  if (mayBeConcave_ || radiusPx_ > 0 || count_ < 3) return {};
+  for (int i = 0; i < count_; ++i) {
+    const int next = i + 1 < count_ ? i + 1 : 0;
+    const glm::i64vec2 start(corners_[forward ? i : next].low);
+    const glm::i64vec2 end(corners_[forward ? next : i].low);
+    const std::int64_t perX = start.y - end.y;
+    const std::int64_t perY = end.x - start.x;
+    storage[i] = {start.x * end.y - start.y * end.x - (ownsSamples(rule_, perX, perY) ? 0 : 1),
+                  perX, perY};
+  }
+  return std::span(storage).first(count_);
 }
 
 glm::dvec2 Outline::spanPx(double fromYPx, double toYPx) const {

@@ -37,6 +37,16 @@ class Outline {
   bool mayWind(bool forward) const { return forward ? mayWindForward_ : mayWindBackward_; }
   Cover cover(glm::ivec2 sample, bool forward) const;
 
+  // A sample is inside an edge where this is not negative.
+  struct EdgeFunction {
+    std::int64_t atOrigin;
+    std::int64_t perX;
+    std::int64_t perY;
+  };
+  using EdgeFunctions = std::array<EdgeFunction, Polygon::kCapacity>;
+  // Of a convex outline whose corners are points, one for each corner. Any other has none.
+  std::span<const EdgeFunction> edgeFunctions(bool forward, EdgeFunctions& storage) const;
+
   // The least and the greatest X, in pixels, that it may reach between two heights.
   glm::dvec2 spanPx(double fromYPx, double toYPx) const;
 

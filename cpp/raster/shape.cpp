@@ -36,6 +36,15 @@ PixelBox boxBetween(glm::dvec2 fromPx, glm::dvec2 toPx) {
 
 }  // namespace
 
+PixelBox drawableBox(const cmd::Rasterization& state, glm::ivec2 targetSize) {
+  const glm::dvec2 origin = state.viewport.originPx;
+  const PixelBox box = boxBetween(origin, origin + glm::dvec2(state.viewport.sizePx))
+                           .within({{0, 0}, targetSize - 1});
+  if (!state.scissor) return box;
+  const glm::dvec2 from = state.scissor->origin;
+  return box.within(boxBetween(from, from + glm::dvec2(state.scissor->size)));
+}
+
 Cover Shape::cover(glm::ivec2 sampleUnits) const {
   Cover result = drawsForward ? outline.cover(sampleUnits, true) : Cover::No;
   if (drawsBackward) result = std::max(result, outline.cover(sampleUnits, false));
@@ -46,24 +55,17 @@ Cover Shape::cover(glm::ivec2 sampleUnits) const {
 }
 
 ShapeSetup::ShapeSetup(const cmd::Draw& draw, const Device& device, Domain domain,
-                       glm::ivec2 targetSize, int samples)
+                       glm::ivec2 targetSize, int samples, Pace pace)
     : draw_(&draw),
       device_(&device),
       ranged_(domain == Domain::Ranged),
+      quick_(pace == Pace::Quick),
       gl_(device.raster.api == Api::WebGl2),
       samples_(samples),
       targetSize_(targetSize),
+      drawable_(drawableBox(draw.rasterization, targetSize)),
       rule_(gl_ ? upsideDown(device.raster.fillRule) : device.raster.fillRule),
-      volume_(volumeOf(draw.rasterization, device.raster)) {
-  const cmd::Rasterization& state = draw.rasterization;
-  const glm::dvec2 origin = state.viewport.originPx;
-  drawable_ = boxBetween(origin, origin + glm::dvec2(state.viewport.sizePx))
-                  .within({{0, 0}, targetSize - 1});
-  if (state.scissor) {
-    const glm::dvec2 from = state.scissor->origin;
-    drawable_ = drawable_.within(boxBetween(from, from + glm::dvec2(state.scissor->size)));
-  }
-}
+      volume_(volumeOf(draw.rasterization, device.raster)) {}
 
 ShapeSetup::Projected ShapeSetup::project(const ClipRange& clip) const {
   const cmd::Viewport& viewport = draw_->rasterization.viewport;

@@ -47,11 +47,14 @@ struct Shape {
   double depthAt(glm::dvec2 px) const { return Barycentrics::value(screen.at(px), cornerDepths); }
 };
 
+// The pixels within the target, the scissor and the viewport.
+PixelBox drawableBox(const cmd::Rasterization& state, glm::ivec2 targetSize);
+
 // Clips, projects, snaps and culls the primitives of one draw. Any number of threads may use it.
 class ShapeSetup {
  public:
   ShapeSetup(const cmd::Draw& draw, const Device& device, Domain domain, glm::ivec2 targetSize,
-             int samples);
+             int samples, Pace pace = Pace::Plain);
 
   // Each gives nothing if no sample can be covered.
   std::optional<Shape> triangle(std::array<ClipRange, 3> corners) const;
@@ -78,6 +81,8 @@ class ShapeSetup {
   Cover holdWithinDepth(const ClipRange& clip, glm::vec4& center) const;
   bool clipOutline(const std::array<ClipRange, 3>& corners, Shape& shape,
                    Barycentrics::Looseness& looseness) const;
+  bool isSurelyCulled(const std::array<ClipRange, 3>& corners) const;
+  bool outlineUnclipped(const std::array<ClipRange, 3>& corners, Shape& shape) const;
   void setPlanes(Shape& shape, const std::array<LooseCorner, 3>& corners,
                  const std::array<Projected, 3>& projected,
                  const Barycentrics::Looseness& looseness) const;
@@ -87,10 +92,11 @@ class ShapeSetup {
   const cmd::Draw* draw_;
   const Device* device_;
   bool ranged_;
+  bool quick_;
   bool gl_;
   int samples_;
   glm::ivec2 targetSize_;
-  PixelBox drawable_;  // within the target, the scissor and the viewport
+  PixelBox drawable_;
   FillRule rule_;      // as seen with row 0 at the top
   ClipVolume volume_;
 };

@@ -120,11 +120,56 @@ bool ShapeSetup::clipOutline(const std::array<ClipRange, 3>& corners, Shape& sha
   return true;
 }
 
+// A cheap test that spares most back faces their setup. It only answers for a triangle that is not
+// clipped, and whose winding no rounding or snapping can turn.
+bool ShapeSetup::isSurelyCulled(const std::array<ClipRange, 3>& corners) const {
+  const cmd::Rasterization& state = draw_->rasterization;
+  const glm::vec2 half = state.viewport.sizePx * 0.5F;
+  const float reachPx = glm::length(state.viewport.originPx) + 2 * glm::length(half);
+  if ((!state.cullsBack && !state.cullsFront) || half.x <= 0 || half.y <= 0 || !(reachPx < 0x1p14F))
+    return false;
+  std::array<glm::vec2, 3> px{};
+  float widthNdc = 0;
+  for (int i = 0; i < 3; ++i) {
+    const auto& [x, y, z, w] = corners[i];
+    const float inside = 0.999F * w.low;
+    if (!(w.low > 0x1p-60F && w.high < 0x1p60F && x.largestMagnitude() < inside && y.largestMagnitude() < inside &&
+          z.high < w.low && z.low > (gl_ ? -w.low : 0)))
+      return false;
+    const float inverse = 1 / w.low;
+    px[i] = glm::vec2(x.low, y.low) * inverse * half;
+    widthNdc = std::max(widthNdc, (x.high - x.low + (y.high - y.low) + (w.high - w.low)) * inverse);
+  }
+  const float stepPx = std::max(static_cast<float>(device_->raster.stepPx()), 0x1p-8F);
+  const float movePx = stepPx + reachPx * (widthNdc + 0x1p-18F);
+  const glm::vec2 u = px[1] - px[0];
+  const glm::vec2 v = px[2] - px[0];
+  const float counterClockwise = u.x * v.y - u.y * v.x;
+  const float doubt = 2 * movePx * (std::abs(u.x) + std::abs(u.y) + std::abs(v.x) + std::abs(v.y) + 4 * movePx);
+  const bool facesFront = (counterClockwise > 0) == state.frontIsCounterClockwise;
+  return std::abs(counterClockwise) > doubt && (facesFront ? state.cullsFront : state.cullsBack);
+}
+
+// The quick way for a nominal triangle. Gives false if it needs clipping.
+bool ShapeSetup::outlineUnclipped(const std::array<ClipRange, 3>& corners, Shape& shape) const {
+  for (const ClipRange& corner : corners) {
+    glm::vec4 clip(corner[0].low, corner[1].low, corner[2].low, corner[3].low);
+    if (volume_.outcode(clip) != 0 || holdWithinDepth(corner, clip) != Cover::No) return false;
+  }
+  for (const ClipRange& corner : corners) {
+    const glm::dvec2 px = snapped(project(corner).lowPx(), 0);
+    shape.outline.add(GridBox::between(px, px));
+  }
+  return true;
+}
+
 std::optional<Shape> ShapeSetup::triangle(std::array<ClipRange, 3> corners) const {
   if (!std::ranges::all_of(corners, isKnown)) return ranged_ ? anywhere() : std::nullopt;
+  if (quick_ && isSurelyCulled(corners)) return std::nullopt;
   Shape shape;
   Barycentrics::Looseness looseness{.targetSizePx = targetSize_};
-  if (!clipOutline(corners, shape, looseness)) return anywhere();
+  if (!(quick_ && !ranged_ && outlineUnclipped(corners, shape)) && !clipOutline(corners, shape, looseness))
+    return anywhere();
   if (!close(shape)) return std::nullopt;
 
   // With row 0 at the bottom, forward is counter-clockwise.

@@ -70,10 +70,29 @@ bool ObservedLayer::hasAllChannels() const {
   return (observed_->channels & present) == present;
 }
 
-bool ObservedLayer::isWholeAndNominal(std::size_t pixel) const {
+Texel ObservedLayer::deviceAt(std::size_t pixel) const {
+  return decodeTexel(format_, &observed_->texels[pixel * traitsOf(format_).bytes]);
+}
+
+std::vector<std::uint8_t> ObservedLayer::differing() const {
+  std::vector<std::uint8_t> pixels(static_cast<std::size_t>(size().x) * size().y, 1);
+  if (!hasAllChannels()) return pixels;
+  const std::byte* device = observed_->texels.data();
+  const std::byte* nominal = &nominal_->low[firstByte_];
+  // A comparison of unknown length is a call.
+  const auto compare = [&](auto bytes) {
+    for (std::size_t i = 0; i < pixels.size(); ++i)
+      pixels[i] = std::memcmp(device + i * bytes, nominal + i * bytes, bytes) != 0 ? 1 : 0;
+  };
   const std::size_t bytes = traitsOf(format_).bytes;
-  return hasAllChannels() && std::memcmp(&observed_->texels[pixel * bytes],
-                                         &nominal_->low[firstByte_ + pixel * bytes], bytes) == 0;
+  if (bytes == 4) {
+    compare(std::integral_constant<std::size_t, 4>());
+  } else if (bytes == 8) {
+    compare(std::integral_constant<std::size_t, 8>());
+  } else {
+    compare(bytes);
+  }
+  return pixels;
 }
 
 Cause ObservedLayer::causeOf(const TexelAccounts& texel) const {
@@ -90,10 +109,11 @@ Cause ObservedLayer::causeOf(const TexelAccounts& texel) const {
 }
 
 CauseMap ObservedLayer::causes() const {
-  CauseMap causes(static_cast<std::size_t>(size().x) * size().y);
+  const std::vector<std::uint8_t> differs = differing();
+  CauseMap causes(differs.size());
   parallelRuns(causes.size(), kPixelsPerTask, [&](std::size_t first, std::size_t end) {
     for (std::size_t pixel = first; pixel < end; ++pixel)
-      causes[pixel] = isWholeAndNominal(pixel) ? Cause::Identical : causeOf(at(pixel));
+      causes[pixel] = differs[pixel] == 0 ? Cause::Identical : causeOf(at(pixel));
   });
   return causes;
 }
@@ -103,13 +123,15 @@ void ObservedLayer::adopt(const CauseMap& causes) const {
   const bool whole = hasAllChannels();
   for (std::size_t pixel = 0; pixel < causes.size(); ++pixel) {
     if (causes[pixel] == Cause::Undetermined) continue;
+    const auto from = causes.begin() + static_cast<std::ptrdiff_t>(pixel);
+    const std::size_t count = whole ? std::find(from, causes.end(), Cause::Undetermined) - from : 1;
     const std::size_t place = firstByte_ + pixel * traits.bytes;
     const std::byte* device = &observed_->texels[pixel * traits.bytes];
     for (cmd::Bytes* bytes : {&nominal_->low, &ranged_->low, &ranged_->high}) {
       if (bytes->empty()) continue;
       std::byte* own = &(*bytes)[place];
       if (whole) {
-        std::memcpy(own, device, traits.bytes);
+        std::memcpy(own, device, count * traits.bytes);
         continue;
       }
       Texel texel = decodeTexel(format_, own);
@@ -118,6 +140,7 @@ void ObservedLayer::adopt(const CauseMap& causes) const {
       }
       encodeTexel(format_, texel, own);
     }
+    pixel += count - 1;
   }
   if (ranged_->high == ranged_->low) ranged_->high = {};
 }

@@ -43,8 +43,9 @@ class ObservedLayer {
   glm::ivec2 size() const { return nominal_->image->size; }
   TexelFormat format() const { return format_; }
   TexelAccounts at(std::size_t pixel) const;
-  // Whether every channel was read back, and has the nominal replay's very bits.
-  bool isWholeAndNominal(std::size_t pixel) const;
+  Texel deviceAt(std::size_t pixel) const;
+  // 0 for each pixel whose channels were all read back, and have the nominal replay's very bits.
+  std::vector<std::uint8_t> differing() const;
   Cause causeOf(const TexelAccounts& texel) const;
   CauseMap causes() const;
   // Later work then starts from the device's values. An undetermined texel keeps its range, so that

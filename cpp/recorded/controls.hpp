@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "judge/display.hpp"
-#include "recorded/agreement.hpp"
+#include "recorded/shortcut.hpp"
 
 // Proves the judge on one recording: the device's canvas is damaged, and must then be rejected.
 namespace rp {
@@ -19,6 +19,8 @@ struct CanvasControl {
 // The pixels that differ from the commonest colour.
 std::size_t foregroundOf(const Picture& picture);
 
-std::vector<CanvasControl> controlsOf(const ObservedLayer& layer, std::size_t foreground);
+// One that is rejected by the `ranged` pixels would be by all of them.
+std::vector<CanvasControl> controlsOf(const ObservedLayer& layer, std::size_t foreground,
+                                      const WantedPixels& ranged);
 
 }  // namespace rp

@@ -25,9 +25,11 @@ class ListJudge {
  public:
   ListJudge(const cmd::List& list, const Device& device, Ranges ranges)
       : list_(list),
-        ranges_(ranges),
         nominal_(list, device, Domain::Nominal),
-        ranged_(list, device, Domain::Ranged) {}
+        ranged_(list, device, Domain::Ranged) {
+    nominal_.keepLastDraws();
+    if (ranges == Ranges::WhereNeeded) shortcut_.emplace(list);
+  }
 
   ListJudgement run() {
     for (std::span rest(list_.commands); !rest.empty();) {
@@ -59,12 +61,10 @@ class ListJudge {
       const std::optional<cmd::Command> own = onDevice(command);
       runNominally(own ? *own : command);
     }
-    const RangeShortcut shortcut(
-        list_, work, observations.first(ranges_ == Ranges::Everywhere ? 0 : observations.size()),
-        replays());
-    for (std::size_t index = 0; index < work.size(); ++index) {
-      const std::optional<cmd::Command> own = onDevice(work[index]);
-      ranged_.run(own ? *own : work[index], shortcut.wantedPixels(index));
+    if (shortcut_) {
+      for (const auto& [command, wanted] : shortcut_->plan(work, replays())) runWithRanges(*command, wanted);
+    } else {
+      for (const cmd::Command& command : work) runWithRanges(command, {.isAll = true});
     }
     for (const cmd::Command& command : observations) {
       if (const auto* image = std::get_if<cmd::ObserveImage>(&command)) {
@@ -73,6 +73,11 @@ class ListJudge {
         observe(std::get<cmd::ObserveBuffer>(command));
       }
     }
+  }
+
+  void runWithRanges(const cmd::Command& command, const WantedPixels& wanted) {
+    const std::optional<cmd::Command> own = onDevice(command);
+    if (!wanted.isNone()) ranged_.run(own ? *own : command, wanted.mask());
   }
 
   void runNominally(const cmd::Command& command) {
@@ -146,8 +151,11 @@ class ListJudge {
       std::size_t lastWrong = 0;
     };
     std::map<std::uint32_t, Tally> tallies;
+    auto last = tallies.end();
     for (std::size_t pixel = 0; pixel < seen.causes.size(); ++pixel) {
-      Tally& own = tallies[drawAt(pixel)];
+      if (last == tallies.end() || last->first != drawAt(pixel))
+        last = tallies.try_emplace(drawAt(pixel)).first;
+      Tally& own = last->second;
       ++own.pixels;
       own.counts.undetermined += seen.causes[pixel] == Cause::Undetermined ? 1 : 0;
       own.counts.unexplained += seen.causes[pixel] == Cause::Unexplained ? 1 : 0;
@@ -179,8 +187,9 @@ class ListJudge {
 
   CauseMap uprightCauses(const Seen& seen) const {
     CauseMap causes(seen.causes.size());
-    for (std::size_t pixel = 0; pixel < causes.size(); ++pixel)
-      causes[uprightIndex(list_, seen.layer.size(), pixel)] = seen.causes[pixel];
+    const glm::ivec2 size = seen.layer.size();
+    for (std::size_t pixel = 0; pixel < causes.size(); pixel += size.x)
+      std::copy_n(&seen.causes[pixel], size.x, &causes[uprightIndex(list_, size, pixel)]);
     return causes;
   }
 
@@ -189,12 +198,13 @@ class ListJudge {
                          canvasPicture(list_, observed.texels), uprightCauses(seen)},
                         CauseCounts::of(seen.causes)};
     canvas.foreground = foregroundOf(canvas.predicted);
-    canvas.controls = controlsOf(seen.layer, canvas.foreground);
+    canvas.controls = controlsOf(seen.layer, canvas.foreground,
+ shortcut_ ? shortcut_->ofCanvas() : WantedPixels{true});
     result_.canvas = std::move(canvas);
   }
 
   const cmd::List& list_;
-  Ranges ranges_;
+  std::optional<RangeShortcut> shortcut_;
   Machine nominal_;
   Machine ranged_;
   ListJudgement result_;
@@ -205,7 +215,12 @@ class ListJudge {
 }  // namespace
 
 ListJudgement judgeList(const cmd::List& list, const Device& device, Ranges ranges) {
-  return ListJudge(list, device, ranges).run();
+  ListJudgement judgement = ListJudge(list, device, ranges).run();
+  // A pixel that was left without its range may yet reject a control.
+  if (ranges == Ranges::WhereNeeded && judgement.canvas &&
+      !std::ranges::all_of(judgement.canvas->controls, &CanvasControl::rejected))
+    return ListJudge(list, device, Ranges::Everywhere).run();
+  return judgement;
 }
 
 }  // namespace rp

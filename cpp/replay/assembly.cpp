@@ -1,7 +1,5 @@
 #include "replay/assembly.hpp"
 
-#include <unordered_map>
-
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "replay/vertex_fetch.hpp"
@@ -38,13 +36,14 @@ std::optional<DrawCounts> countsOf(const cmd::Draw& draw, Memory& memory) {
 // Turns a stream of vertices into primitives.
 class Assembler {
  public:
-  Assembler(const cmd::Draw& draw, Word firstInstance,
+  Assembler(const cmd::Draw& draw, const DrawCounts& counts,
             const std::function<void(const Assembled&)>& take)
       : topology_(draw.topology),
         firstProvokes_(draw.rasterization.provokingVertex == ProvokingVertex::First),
-        take_(take) {
+        take_(take),
+        listed_(std::bit_ceil(2 * std::min<std::uint64_t>(std::uint64_t{counts.count} * counts.instanceCount, 3 * kPrimitivesPerRun))) {
     run_.corners = topology_ == Topology::Points ? 1 : (topology_ <= Topology::LineLoop ? 2 : 3);
-    run_.firstInstance = firstInstance;
+    run_.firstInstance = counts.firstInstance;
   }
 
   void add(VertexId next) {
@@ -84,29 +83,34 @@ class Assembler {
     if (!run_.primitives.empty()) take_(run_);
     run_.vertices.clear();
     run_.primitives.clear();
-    listed_.clear();
+    std::ranges::fill(listed_, 0);
   }
 
  private:
   using Corners = std::array<VertexId, 3>;
 
+  std::uint32_t indexInRun(VertexId id) {
+    for (Word slot = (id.vertex + id.instance * 0x10001) * 0x9e3779b1 >> 16;; ++slot) {
+      std::uint16_t& entry = listed_[slot & (listed_.size() - 1)];
+      if (entry == 0) {
+        run_.vertices.push_back(id);
+        entry = static_cast<std::uint16_t>(run_.vertices.size());
+      }
+      if (run_.vertices[entry - 1] == id) return entry - 1;
+    }
+  }
+
   void emit(const Corners& corners) {
     std::array<std::uint32_t, 3>& primitive = run_.primitives.emplace_back();
-    for (int i = 0; i < run_.corners; ++i) {
-      const std::uint64_t key = std::uint64_t{corners[i].instance} << 32 | corners[i].vertex;
-      const auto [entry, isNew] =
-          listed_.try_emplace(key, static_cast<std::uint32_t>(run_.vertices.size()));
-      if (isNew) run_.vertices.push_back(corners[i]);
-      primitive[i] = entry->second;
-    }
+    for (int i = 0; i < run_.corners; ++i) primitive[i] = indexInRun(corners[i]);
     if (run_.primitives.size() == kPrimitivesPerRun) flush();
   }
 
   Topology topology_;
   bool firstProvokes_;
   const std::function<void(const Assembled&)>& take_;
+  std::vector<std::uint16_t> listed_;  // a hash table of the run's vertices, counted from 1
   Assembled run_;
-  std::unordered_map<std::uint64_t, std::uint32_t> listed_;
   std::uint32_t inStrip_ = 0;
   VertexId first_;
   VertexId beforeLast_;
@@ -130,7 +134,7 @@ bool assemble(const cmd::Draw& draw, Memory& memory,
       (std::uint64_t{counts->first} + counts->count) * bytes > draw.indices->data.size)
     throw NotModelled("a draw that reads past the end of its indices");
 
-  Assembler assembler(draw, counts->firstInstance, take);
+  Assembler assembler(draw, *counts, take);
   for (Word instance = 0; instance < counts->instanceCount && counts->count > 0; ++instance) {
     for (std::uint64_t i = counts->first; i < std::uint64_t{counts->first} + counts->count; ++i) {
       const auto index = draw.indices ? exactWordAt(*indices, draw.indices->data, i * bytes, bytes)

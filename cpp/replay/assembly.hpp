@@ -11,6 +11,8 @@ namespace rp {
 struct VertexId {
   std::uint32_t vertex = 0;
   std::uint32_t instance = 0;  // from the draw's first
+
+  bool operator==(const VertexId&) const = default;
 };
 
 // A run of a draw's primitives, in order, with each vertex that they use listed once.

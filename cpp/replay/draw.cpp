@@ -41,50 +41,63 @@ void include(Footprint& footprint, const PixelBox& box) {
   all = all.empty() ? box : PixelBox{glm::min(all.min, box.min), glm::max(all.max, box.max)};
 }
 
-void rasterize(std::span<const PlacedShape> shapes, const FragmentWork& work) {
-  std::int64_t areaPx = 0;
-  for (const PlacedShape& placed : shapes) {
-    const glm::ivec2 size = placed.shape->box.max - placed.shape->box.min + 1;
-    areaPx += size.x * size.y;
-  }
-  if (areaPx == 0) return;
-  const bool inOrder = work.draw->fragment.shader && work.draw->fragment.shader->hasSideEffects;
-  const int shares = inOrder || areaPx < 1024 ? 1 : threadCount();
-  parallelFor(shares, [&](std::size_t share) {
-    FragmentShading shading(work);
+// Each thread's share of the target.
+class Shares {
+ public:
+  explicit Shares(const FragmentWork& work) : work_(work), shadings_(threadCount()) {}
+
+  void rasterize(std::span<const PlacedShape> shapes) {
+    std::int64_t areaPx = 0;
     for (const PlacedShape& placed : shapes) {
-      const PixelBox& box = placed.shape->box;
-      for (int stripe = box.min.y / kStripeRows; stripe <= box.max.y / kStripeRows; ++stripe) {
-        if (stripe % shares == static_cast<int>(share))
-          shading.add(placed, stripe * kStripeRows, (stripe + 1) * kStripeRows);
-      }
+      const glm::ivec2 size = placed.shape->box.max - placed.shape->box.min + 1;
+      areaPx += size.x * size.y;
     }
-    shading.flush();
-  });
-}
+    if (areaPx == 0) return;
+    const auto& shader = work_.draw->fragment.shader;
+    const bool inOrder = shader && shader->hasSideEffects;
+    const int count = inOrder || areaPx < 1024 ? 1 : static_cast<int>(shadings_.size());
+    parallelFor(count, [&](std::size_t share) {
+      std::optional<FragmentShading>& shading = shadings_[share];
+      if (!shading) shading.emplace(work_);
+      for (const PlacedShape& placed : shapes) {
+        const PixelBox& box = placed.shape->box;
+        for (int stripe = box.min.y / kStripeRows; stripe <= box.max.y / kStripeRows; ++stripe) {
+          if (stripe % count == static_cast<int>(share))
+            shading->add(placed, stripe * kStripeRows, (stripe + 1) * kStripeRows);
+        }
+      }
+      shading->flush();
+      if (work_.options->observer != nullptr) shading.reset();
+    });
+  }
+
+ private:
+  const FragmentWork& work_;
+  std::vector<std::optional<FragmentShading>> shadings_;
+};
 
 }  // namespace
 
 Footprint runDraw(const cmd::Draw& given, Memory& memory, const Device& device,
-                  std::span<const std::uint8_t> wantedPixels,
-                  const std::function<void(glm::ivec2)>& noteWritten, WorkObserver* observer) {
+                  const DrawOptions& options) {
   checkDraw(given);
   const cmd::Draw draw = withoutIdleTargets(given);
   const SampleMerger merger(draw, memory, device);
-  const ShapeSetup setup(draw, device, memory.domain(), merger.size(), merger.samples());
+  const ShapeSetup setup(draw, device, memory.domain(), merger.size(), merger.samples(),
+                         memory.pace());
   VertexShading vertices(draw, memory, device);
+  WorkObserver* const observer = options.observer;
+  FragmentWork work{&draw, &options, &device, memory.domain(), memory.isQuick(), &merger};
   std::optional<Resources> resources;
-  if (draw.fragment.shader) resources.emplace(draw.fragment, memory);
-  const FragmentWork work{
-      &draw,
-      &device,
-      memory.domain(),
-      &merger,
-      resources ? &*resources : nullptr,
-      noteWritten,
-      wantedPixels,
-      wantedPixels.empty() ? 0 : memory.image(draw.colors[0].surface).image->size.x,
-      observer};
+  if (const auto& shader = draw.fragment.shader) {
+    work.resources = &resources.emplace(draw.fragment, memory);
+    // An observer follows each lane from the start of the shader to its end.
+    work.split = memory.pace() == Pace::Quick && observer == nullptr
+                     ? splitAfterDerivatives(*shader, *resources)
+                     : QuadSplit{.last = wholeOf(*shader)};
+  }
+  Shares shares(work);
+  std::vector<std::optional<Shape>> shapes;
 
   Footprint footprint;
   bool strayed = false;
@@ -95,7 +108,7 @@ Footprint runDraw(const cmd::Draw& given, Memory& memory, const Device& device,
     const ShadedVertices shaded = vertices.shade(run, observer);
     vertices.capture(run, shaded);
     if (draw.rasterization.discardsAll || strayed) return;
-    std::vector<std::optional<Shape>> shapes(run.primitives.size());
+    shapes.resize(run.primitives.size());
     parallelRuns(shapes.size(), kShapesPerTask, [&](std::size_t first, std::size_t end) {
       for (std::size_t i = first; i < end; ++i) shapes[i] = vertices.setUp(setup, run, shaded, i);
     });
@@ -106,15 +119,16 @@ Footprint runDraw(const cmd::Draw& given, Memory& memory, const Device& device,
       include(footprint, shapes[i]->box);
       placed.push_back({&*shapes[i], &shaded, std::span(run.primitives[i]).first(run.corners)});
     }
-    if (!strayed) rasterize(placed, work);
+    if (!strayed) shares.rasterize(placed);
   });
 
   // What may be anywhere may leave anything at any pixel, which covers the rest of the draw too.
   if (const auto shape = (strayed || !known) ? setup.anywhere() : std::nullopt) {
-    rasterize(std::array{PlacedShape{&*shape}}, work);
+    shares.rasterize(std::array{PlacedShape{&*shape}});
     if (resources) resources->spoilAll();
   }
   if (resources) resources->endRun();
+  footprint.metNan = vertices.metNan() || (resources && resources->metNan());
   return footprint;
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <span>
+#include <vector>
 
 #include "gpu/device.hpp"
-#include "raster/coverage.hpp"
+#include "raster/shape.hpp"
 #include "texture/memory.hpp"
 
 // The commands that run shaders, in the memory's domain.
@@ -17,13 +17,26 @@ struct Footprint {
   std::uint64_t triangles = 0;
   std::uint64_t invocations = 0;  // of all stages, roughly
   PixelBox box;                   // around all that it may have drawn, in its target's own rows
+  bool metNan = false;            // as a value entered or left a shader
 };
 
-// In the nominal domain, `noteWritten` gets each pixel that a fragment reached, from any thread.
-// Only that domain may have an observer.
+// What a draw is given besides its command.
+struct DrawOptions {
+  // 0 for each pixel that may be left out, row by row. Empty if none may.
+  std::span<const std::uint8_t> wantedPixels;
+  WorkObserver* observer = nullptr;  // only in the nominal domain
+
+  // In that domain, `index` is written to each of `notes` wherever a fragment passes the tests.
+  struct Notes {
+    std::span<std::uint32_t> draws;
+    int columns;
+  };
+  std::vector<Notes> notes;
+  std::uint32_t index = 0;
+};
+
 Footprint runDraw(const cmd::Draw& draw, Memory& memory, const Device& device,
-                  std::span<const std::uint8_t> wantedPixels,
-                  const std::function<void(glm::ivec2)>& noteWritten, WorkObserver* observer);
+                  const DrawOptions& options);
 
 Footprint runDispatch(const cmd::Dispatch& dispatch, Memory& memory, const Device& device,
                       WorkObserver* observer);

@@ -62,8 +62,8 @@ WordRange FragmentShading::flatInput(std::size_t input, const PlacedShape& place
   return work_.draw->rasterization.provokingVertex == ProvokingVertex::First ? first : last;
 }
 
-void FragmentShading::setInputs(int lane) {
-  const Lane& own = lanes_[lane];
+void FragmentShading::setInputs(Phase& phase, int lane) {
+  const Lane& own = phase.lanes[lane];
   const PlacedShape& placed = own.placed;
   const Shape& shape = *placed.shape;
   const glm::dvec2 centerPx = glm::dvec2(own.fragment.pixel) + 0.5;
@@ -73,18 +73,17 @@ void FragmentShading::setInputs(int lane) {
   // Varyings that are interpolated alike share their weights.
   const ir::Port* weighed = nullptr;
   Barycentrics::At at;
-  for (std::size_t input = 0; input < shader_->inputs.size(); ++input) {
-    if (!shader_->inputRegisters[input]) continue;
+  for (const std::size_t input : phase.evaluator->part().inputs) {
     const ir::Port& port = shader_->inputs[input];
     if (shape.anywhere || port.builtin != ir::Builtin::None) {
-      evaluator_->setInput(
+      phase.evaluator->setInput(
           input, lane,
           shape.anywhere ? WordRange::any(port.kind) : builtinInput(port, own, shadedPx));
       continue;
     }
     if (port.interpolate >= ir::Interpolate::Flat || port.kind == Kind::Integer ||
         placed.vertices.size() == 1) {
-      evaluator_->setInput(input, lane, flatInput(input, placed));
+      phase.evaluator->setInput(input, lane, flatInput(input, placed));
       continue;
     }
 
@@ -108,7 +107,7 @@ void FragmentShading::setInputs(int lane) {
       values[i] = placed.shaded->at(placed.vertices[shape.vertices[i]], varyings_[input]).floats();
     const auto nominal =
         static_cast<float>(Barycentrics::value(at, {values[0].low, values[1].low, values[2].low}));
-    evaluator_->setInput(
+    phase.evaluator->setInput(
         input, lane,
         WordRange::of(ranged_ ? planes.range(at, values) : FloatRange{nominal, nominal}));
   }

@@ -15,12 +15,15 @@ FragmentShading::FragmentShading(const FragmentWork& work)
       shader_(work.draw->fragment.shader.get()),
       ranged_(work.domain == Domain::Ranged),
       samples_(work.merger->samples()),
-      observer_(work.observer != nullptr ? work.observer->watchFragments() : nullptr),
+      columns_(work.merger->size().x),
+      observer_(work.options->observer != nullptr ? work.options->observer->watchFragments() : nullptr),
       colorRanges_(work.draw->colors.size()),
       colors_(work.draw->colors.size()) {
-  lanes_.reserve(kShaderLanes);
   if (shader_ == nullptr) return;
-  evaluator_.emplace(*shader_, *work.resources, *work.device, work.domain, observer_.get());
+  const auto& [early, last, carried] = work.split;
+  if (early) early_.evaluator.emplace(*shader_, *early, *work.resources, *work.device, work.domain);
+  last_.evaluator.emplace(*shader_, last, *work.resources, *work.device, work.domain, observer_.get());
+  needsHelpers_ = early || last.needsQuads;
   for (const ir::Port& port : shader_->inputs) {
     varyings_.push_back(
         findOutput(*work.draw->vertex.shader, ir::Builtin::None, port.component, port.location));
@@ -70,9 +73,8 @@ FloatRange FragmentShading::clampedDepth(FloatRange depth) const {
 FragmentRange FragmentShading::fragmentAt(const Shape& shape, glm::ivec2 pixel) const {
   FragmentRange fragment{pixel, shape.mayFaceFront, shape.mayFaceBack};
   if (!shape.box.contains(pixel)) return fragment;
-  if (!work_.wantedPixels.empty() &&
-      work_.wantedPixels[pixel.y * work_.wantedColumns + pixel.x] == 0)
-    return fragment;
+  const std::span wanted = work_.options->wantedPixels;
+  if (!wanted.empty() && wanted[pixel.y * columns_ + pixel.x] == 0) return fragment;
   const cmd::Rasterization& state = work_.draw->rasterization;
   for (int sample = 0; sample < samples_; ++sample) {
     if ((state.sampleMask >> sample & 1) == 0) continue;
@@ -96,8 +98,18 @@ bool FragmentShading::isHidden(const FragmentRange& fragment) const {
   return ranged_ ? work_.merger->isHidden(fragment) : work_.merger->isHidden(nominalOf(fragment));
 }
 
+bool FragmentShading::isWanted(glm::ivec2 quad, const PixelBox& within) const {
+  const std::span wanted = work_.options->wantedPixels;
+  if (wanted.empty()) return true;
+  const std::uint8_t* upper = &wanted[quad.y * columns_ + quad.x];
+  const std::uint8_t* lower = quad.y < within.max.y ? upper + columns_ : upper;
+  const int right = quad.x < within.max.x ? 1 : 0;
+  return (upper[0] | upper[right] | lower[0] | lower[right]) != 0;
+}
+
 void FragmentShading::add(const PlacedShape& placed, int firstRow, int endRow) {
   constexpr int kScannedWholePx = 8;
+  if (work_.isQuick && addQuickly(placed, firstRow, endRow)) return;
   const Shape& shape = *placed.shape;
   for (int row = std::max(firstRow, shape.box.min.y & ~1); row < endRow && row <= shape.box.max.y;
        row += 2) {
@@ -107,51 +119,86 @@ void FragmentShading::add(const PlacedShape& placed, int firstRow, int endRow) {
       span = {std::max(span.x, reached.x - 1), std::min(span.y, reached.y)};
     }
     for (int column = static_cast<int>(span.x) & ~1; column <= span.y; column += 2) {
+      if (!isWanted({column, row}, shape.box)) continue;
       std::array<FragmentRange, 4> quad;
-      SampleMask covered = 0;
-      for (int i = 0; i < 4; ++i) {
-        quad[i] = fragmentAt(shape, {column + i % 2, row + i / 2});
-        if (quad[i].covered != 0 && testsEarly_ && isHidden(quad[i]) &&
-            !(observer_ && observer_->wantsHidden(placed, quad[i])))
-          quad[i].covered = quad[i].surelyCovered = 0;
-        covered |= quad[i].covered;
-      }
-      if (covered != 0 && !perSample_) addQuad(placed, quad, std::nullopt);
-      for (int sample = 0; perSample_ && sample < samples_; ++sample) {
-        if ((covered >> sample & 1) != 0) addQuad(placed, quad, sample);
-      }
+      for (int i = 0; i < 4; ++i) quad[i] = fragmentAt(shape, {column + i % 2, row + i / 2});
+      addVisible(placed, quad);
     }
+  }
+}
+
+void FragmentShading::addVisible(const PlacedShape& placed, std::array<FragmentRange, 4>& quad) {
+  SampleMask covered = 0;
+  for (FragmentRange& fragment : quad) {
+    if (fragment.covered != 0 && testsEarly_ && isHidden(fragment) &&
+        !(observer_ && observer_->wantsHidden(placed, fragment)))
+      fragment.covered = fragment.surelyCovered = 0;
+    covered |= fragment.covered;
+  }
+  if (covered != 0 && !perSample_) addQuad(placed, quad, std::nullopt);
+  for (int sample = 0; perSample_ && sample < samples_; ++sample) {
+    if ((covered >> sample & 1) != 0) addQuad(placed, quad, sample);
   }
 }
 
 void FragmentShading::addQuad(const PlacedShape& placed, const std::array<FragmentRange, 4>& quad,
                               std::optional<int> sample) {
-  const bool needsHelpers = shader_ != nullptr && shader_->needsQuads;
+  std::vector<Lane>& lanes = (early_.evaluator ? early_ : last_).lanes;
   for (FragmentRange fragment : quad) {
     if (sample) fragment.covered &= 1 << *sample;
     fragment.surelyCovered &= fragment.covered;
-    if (fragment.covered == 0 && !needsHelpers) continue;
-    lanes_.push_back({placed, fragment, sample});
-    if (lanes_.size() == kShaderLanes) flush();
+    if (fragment.covered == 0 && !needsHelpers_) continue;
+    lanes.push_back({placed, fragment, sample});
+    if (lanes.size() == kShaderLanes) early_.evaluator ? flushEarly() : flushLast();
   }
 }
 
 void FragmentShading::flush() {
-  Evaluator::Batch batch{firstLanes(lanes_.size())};
+  if (early_.evaluator) flushEarly();
+  flushLast();
+}
+
+// Gives the lanes that are not helpers.
+LaneMask FragmentShading::shade(Phase& phase) {
+  Evaluator::Batch batch{firstLanes(phase.lanes.size())};
+  const bool needsInputs = phase.evaluator && !(work_.isQuick && setInputsQuickly(phase));
   forEachLane(batch.lanes, [&](int lane) {
-    const FragmentRange& fragment = lanes_[lane].fragment;
-    batch.helpers |= static_cast<LaneMask>(fragment.covered == 0) << lane;
-    if (evaluator_) setInputs(lane);
+    batch.helpers |= static_cast<LaneMask>(phase.lanes[lane].fragment.covered == 0) << lane;
+    if (needsInputs) setInputs(phase, lane);
   });
   // A device may or may not shade a fragment that the tests would drop.
   batch.doubtful = batch.lanes;
-  if (observer_) observer_->beginBatch(lanes_);
-  if (evaluator_ && batch.lanes != 0) {
-    evaluator_->start(batch);
-    evaluator_->resume();
+  if (observer_) observer_->beginBatch(phase.lanes);
+  if (phase.evaluator && batch.lanes != 0) {
+    phase.evaluator->start(batch);
+    phase.evaluator->resume();
   }
-  forEachLane(batch.lanes & ~batch.helpers, [&](int lane) { merge(lane); });
-  lanes_.clear();
+  return batch.lanes & ~batch.helpers;
+}
+
+void FragmentShading::flushEarly() {
+  std::array<std::uint8_t, kShaderLanes> storage{};
+  std::size_t count = 0;
+  forEachLane(shade(early_), [&](int lane) { storage[count++] = lane; });
+  for (std::span left = std::span(storage).first(count); !left.empty();) {
+    const std::span taken = left.first(std::min(left.size(), kShaderLanes - last_.lanes.size()));
+    last_.evaluator->takeLanes(*early_.evaluator, work_.split.carried, taken,
+                               static_cast<int>(last_.lanes.size()));
+    for (const std::uint8_t lane : taken) last_.lanes.push_back(early_.lanes[lane]);
+    if (last_.lanes.size() == kShaderLanes) flushLast();
+    left = left.subspan(taken.size());
+  }
+  early_.lanes.clear();
+}
+
+void FragmentShading::flushLast() {
+  const LaneMask lanes = shade(last_);
+  if (work_.isQuick && last_.evaluator && !depthOutput_ && !maskOutput_ && !alphaOutput_) {
+    mergeQuickly(lanes);
+  } else {
+    forEachLane(lanes, [&](int lane) { merge(lane); });
+  }
+  last_.lanes.clear();
 }
 
 void FragmentShading::applyOutputs(int lane, FragmentRange& fragment) {
@@ -160,30 +207,30 @@ void FragmentShading::applyOutputs(int lane, FragmentRange& fragment) {
     fragment.covered &= possibly;
   };
   if (discarded_) {
-    const WordRange discarded = evaluator_->output(*discarded_, lane);
+    const WordRange discarded = last_.evaluator->output(*discarded_, lane);
     keep(discarded == WordRange{0, 0} ? 15 : 0, discarded == WordRange{1, 1} ? 0 : 15);
   }
   if (maskOutput_) {
-    const WordRange mask = evaluator_->output(*maskOutput_, lane);
+    const WordRange mask = last_.evaluator->output(*maskOutput_, lane);
     keep(mask.isPoint() ? mask.low : 0, mask.isPoint() ? mask.low : 15);
   }
   if (alphaOutput_) {
     // Only alphas of 0 and 1 are specified.
-    const FloatRange alpha = evaluator_->output(*alphaOutput_, lane).floats();
+    const FloatRange alpha = last_.evaluator->output(*alphaOutput_, lane).floats();
     const int samples = alpha.low > 0 ? static_cast<int>(std::min(alpha.low, 1.0F) * 5) : 0;
     const Word nominal = (1U << samples) - 1;
     keep(ranged_ ? (alpha.low >= 1 ? 15 : 0) : nominal,
          ranged_ ? (alpha.high > 0 ? 15 : 0) : nominal);
   }
   if (depthOutput_)
-    fragment.depths.fill(clampedDepth(evaluator_->output(*depthOutput_, lane).floats()));
+    fragment.depths.fill(clampedDepth(last_.evaluator->output(*depthOutput_, lane).floats()));
 
   for (std::size_t target = 0; target < colorOutputs_.size(); ++target) {
     const Kind kind = traitsOf(work_.draw->colors[target].surface.format).kind();
     for (int i = 0; i < 4; ++i) {
       const auto output = colorOutputs_[target][i];
-      const bool known = output && !lanes_[lane].placed.shape->anywhere;
-      colorRanges_[target][i] = known ? evaluator_->output(*output, lane) : WordRange::any(kind);
+      const bool known = output && !last_.lanes[lane].placed.shape->anywhere;
+      colorRanges_[target][i] = known ? last_.evaluator->output(*output, lane) : WordRange::any(kind);
       colors_[target][i] =
           known ? colorRanges_[target][i].low : (i < 3 ? 0 : (kind == Kind::Float ? wordOf(1) : 1));
     }
@@ -191,20 +238,27 @@ void FragmentShading::applyOutputs(int lane, FragmentRange& fragment) {
 }
 
 void FragmentShading::merge(int lane) {
-  FragmentRange& fragment = lanes_[lane].fragment;
-  if (evaluator_) applyOutputs(lane, fragment);
+  FragmentRange& fragment = last_.lanes[lane].fragment;
+  if (last_.evaluator) applyOutputs(lane, fragment);
   if (fragment.covered == 0 && !observer_) return;
   if (ranged_) {
     fragment.colors = colorRanges_;
     work_.merger->merge(fragment);
   } else {
-    Fragment nominal = nominalOf(fragment);
-    nominal.colors = colors_;
-    if (observer_) observer_->merging(lane, nominal, colors_);
-    const SampleMask passed = work_.merger->merge(nominal);
-    if (passed != 0) work_.noteWritten(fragment.pixel);
-    if (observer_) observer_->merged(lane, nominal, passed);
+    mergeNominal(lane);
   }
+}
+
+void FragmentShading::mergeNominal(int lane) {
+  const FragmentRange& fragment = last_.lanes[lane].fragment;
+  Fragment nominal = nominalOf(fragment);
+  nominal.colors = colors_;
+  if (observer_) observer_->merging(lane, nominal, colors_);
+  const SampleMask passed = work_.merger->merge(nominal);
+  for (const auto& [draws, columns] : work_.options->notes) {
+    if (passed != 0) draws[fragment.pixel.y * columns + fragment.pixel.x] = work_.options->index;
+  }
+  if (observer_) observer_->merged(lane, nominal, passed);
 }
 
 }  // namespace rp

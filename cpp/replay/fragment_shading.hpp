@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "replay/draw.hpp"
 #include "replay/sample_merger.hpp"
 #include "replay/vertex_shading.hpp"
 
@@ -10,14 +11,13 @@ namespace rp {
 // What all of a draw's threads share.
 struct FragmentWork {
   const cmd::Draw* draw;
+  const DrawOptions* options;
   const Device* device;
   Domain domain;
+  bool isQuick;
   const SampleMerger* merger;
-  Resources* resources;                         // null without a fragment shader
-  std::function<void(glm::ivec2)> noteWritten;  // with a pixel that a fragment reached
-  std::span<const std::uint8_t> wantedPixels;   // empty if all are
-  int wantedColumns;
-  WorkObserver* observer;  // may be null
+  Resources* resources = nullptr;  // null without a fragment shader
+  QuadSplit split;
 };
 
 // One thread's share of a draw: gathers quads from shapes, shades them in batches, and merges their
@@ -33,28 +33,50 @@ class FragmentShading {
  private:
   using Lane = FragmentLane;
 
+  // The lanes that wait for one part of the shader.
+  struct Phase {
+    std::vector<Lane> lanes;
+    std::optional<Evaluator> evaluator;
+  };
+
   glm::dvec2 samplePx(glm::ivec2 pixel, int sample) const;
   FragmentRange fragmentAt(const Shape& shape, glm::ivec2 pixel) const;
   FloatRange depthAt(const Shape& shape, glm::dvec2 px) const;
   FloatRange clampedDepth(FloatRange depth) const;
+  bool isWanted(glm::ivec2 quad, const PixelBox& within) const;
   bool isHidden(const FragmentRange& fragment) const;
+  // Drops what the early tests do, and adds the rest.
+  void addVisible(const PlacedShape& placed, std::array<FragmentRange, 4>& quad);
   void addQuad(const PlacedShape& placed, const std::array<FragmentRange, 4>& quad,
                std::optional<int> sample);
 
-  void setInputs(int lane);
+  LaneMask shade(Phase& phase);
+  void flushEarly();
+  void flushLast();
+  void setInputs(Phase& phase, int lane);
   WordRange builtinInput(const ir::Port& port, const Lane& lane, glm::dvec2 px) const;
   WordRange flatInput(std::size_t input, const PlacedShape& placed) const;
   void applyOutputs(int lane, FragmentRange& fragment);
   void merge(int lane);
+  void mergeNominal(int lane);
 
-  FragmentWork work_;
+  // fragments_quick.cpp. The first two give false if they leave the work to the plain path.
+  bool addQuickly(const PlacedShape& placed, int firstRow, int endRow);
+  bool setInputsQuickly(Phase& phase);
+  void setDepthsQuickly(const Shape& shape, std::array<FragmentRange, 4>& quad) const;
+  void mergeQuickly(LaneMask lanes);
+
+  const FragmentWork& work_;
   const ir::Shader* shader_;
   bool ranged_;
   int samples_;
+  int columns_;
   bool perSample_ = false;
   bool testsEarly_ = true;
   std::unique_ptr<FragmentObserver> observer_;
-  std::optional<Evaluator> evaluator_;
+  Phase early_;  // unused if the shader is not split
+  Phase last_;
+  bool needsHelpers_ = false;
   std::vector<std::optional<std::size_t>> varyings_;  // for each input, the vertex shader's output
   std::vector<std::array<std::optional<std::size_t>, 4>> colorOutputs_;
   std::optional<std::size_t> discarded_;
@@ -62,7 +84,6 @@ class FragmentShading {
   std::optional<std::size_t> maskOutput_;
   std::optional<std::size_t> alphaOutput_;
 
-  std::vector<Lane> lanes_;
   std::vector<TexelRange> colorRanges_;
   std::vector<Texel> colors_;
 };

@@ -1,11 +1,12 @@
 #include "replay/machine.hpp"
 
+#include "replay/draw_cache.hpp"
 #include "texture/transfer.hpp"
 
 namespace rp {
 
-Machine::Machine(const cmd::List& list, const Device& device, Domain domain)
-    : device_(device), memory_(list, domain), lastDraws_(list.images.size()) {
+Machine::Machine(const cmd::List& list, const Device& device, Domain domain, Pace pace)
+    : device_(device), memory_(list, domain, pace), lastDraws_(list.images.size()) {
   device_.raster.api = list.api;
 }
 
@@ -40,21 +41,29 @@ std::span<std::uint32_t> Machine::lastDrawsOf(const cmd::Surface& surface) {
 
 Footprint Machine::draw(const cmd::Draw& draw, std::span<const std::uint8_t> wantedPixels,
                         WorkObserver* observer) {
-  std::vector<std::pair<std::span<std::uint32_t>, int>> written;  // with the length of a row
+  DrawOptions options{.wantedPixels = wantedPixels, .observer = observer, .index = drawCount_++};
   const auto watch = [&](const cmd::Surface& surface) {
-    if (memory_.domain() == Domain::Nominal)
-      written.emplace_back(lastDrawsOf(surface), memory_.image(surface).image->size.x);
+    if (keepsLastDraws_)
+      options.notes.push_back({lastDrawsOf(surface), memory_.image(surface).image->size.x});
   };
   for (const cmd::ColorTarget& target : draw.colors) {
     if (target.writeMask != 0) watch(target.surface);
   }
   if (draw.depth && draw.depth->write) watch(draw.depth->surface);
-  const auto noteWritten = [&](glm::ivec2 pixel) {
-    for (const auto& [draws, columns] : written) draws[pixel.y * columns + pixel.x] = drawCount_;
-  };
-  const Footprint footprint = runDraw(draw, memory_, device_, wantedPixels, noteWritten, observer);
+  const Footprint footprint = drawOrRestore(draw, options);
   triangleCount_ += footprint.triangles;
-  ++drawCount_;
+  return footprint;
+}
+
+Footprint Machine::drawOrRestore(const cmd::Draw& draw, const DrawOptions& options) {
+  // A look takes a digest of the textures, which many small draws would not repay.
+  constexpr int kMostFruitlessLooks = 16;
+  std::optional<CachedDraw> cached;
+  if (fruitlessLooks_ < kMostFruitlessLooks) cached = CachedDraw::of(draw, memory_, device_, options);
+  if (!cached) return runDraw(draw, memory_, device_, options);
+  if (const std::optional<Footprint> restored = cached->restore()) return *restored;
+  const Footprint footprint = runDraw(draw, memory_, device_, options);
+  fruitlessLooks_ = cached->save(footprint) ? 0 : fruitlessLooks_ + 1;
   return footprint;
 }
 

@@ -16,7 +16,7 @@ class Machine {
   static constexpr std::uint32_t kNoDraw = 0xffffffff;
 
   // The list must outlive it.
-  Machine(const cmd::List& list, const Device& device, Domain domain);
+  Machine(const cmd::List& list, const Device& device, Domain domain, Pace pace = Pace::Quick);
 
   // A draw leaves out the pixels that have a 0 in `wantedPixels`, which has its first target's
   // rows. The command need not be one of the list's own.
@@ -25,8 +25,9 @@ class Machine {
   void runAll();
 
   Memory& memory() { return memory_; }
-  // For each pixel of each layer, the last draw that wrote it, counted from 0 over the whole list.
-  // Empty if none has.
+  // Once they are kept: for each pixel of each layer, the last draw that wrote it, counted from 0
+  // over the whole list. Empty if none has.
+  void keepLastDraws() { keepsLastDraws_ = true; }
   const std::vector<std::uint32_t>& lastDraws(cmd::ImageId image) const {
     return lastDraws_.at(image);
   }
@@ -36,6 +37,7 @@ class Machine {
  private:
   Footprint draw(const cmd::Draw& draw, std::span<const std::uint8_t> wantedPixels,
                  WorkObserver* observer);
+  Footprint drawOrRestore(const cmd::Draw& draw, const DrawOptions& options);
   std::span<std::uint32_t> lastDrawsOf(const cmd::Surface& surface);
   void noteWritten(const cmd::Clear& clear);
   void noteWritten(const cmd::Blit& blit);
@@ -43,6 +45,8 @@ class Machine {
   Device device_;
   Memory memory_;
   std::vector<std::vector<std::uint32_t>> lastDraws_;
+  bool keepsLastDraws_ = false;
+  int fruitlessLooks_ = 0;  // into the cache of draws, in a row
   std::uint32_t drawCount_ = 0;
   std::uint64_t triangleCount_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "base/error.hpp"
+#include "numeric/lanes.hpp"
 #include "replay/blend.hpp"
 #include "texture/addressing.hpp"
 #include "texture/level_range.hpp"
@@ -193,6 +194,7 @@ struct ColorAttachment : Attachment {
   std::size_t output = 0;  // index into a fragment's colours
   TexelWriter write;
   std::optional<Blender> blender;
+  bool quick = false;
 
   // The samples whose result must be worked out, if `fresh` ones must in any case.
   SampleMask unlikeTheLast(std::size_t first, SampleMask samples, SampleMask fresh) const {
@@ -208,12 +210,16 @@ struct ColorAttachment : Attachment {
     const std::size_t first = indexOf(pixel);
     const SampleMask fresh = blender ? unlikeTheLast(first, samples, 0) : 0;
     TexelBytes bytes;
-    if (!blender) encodeTexel(format, color, bytes.data(), device.stores.floats);
+    const auto encode = [&](const Texel& texel) {
+      if (quick) return encodeColor(format, colorOf(texel), bytes.data(), device.stores.floats);
+      encodeTexel(format, texel, bytes.data(), device.stores.floats);
+    };
+    if (!blender) encode(color);
     for (int sample = 0; (samples >> sample) != 0; ++sample) {
       if (!hasSample(samples, sample)) continue;
       if (hasSample(fresh, sample)) {
         const Color blended = (*blender)(colorOf(color), decodeColor(format, low(first + sample)));
-        encodeTexel(format, texelOf(blended), bytes.data(), device.stores.floats);
+        encode(texelOf(blended));
       }
       write(image->low, first + sample, bytes.data());
     }
@@ -259,6 +265,24 @@ struct SampleMerger::Targets {
   // Whether failing that test changes nothing, and no fragment of the draw can make it pass.
   bool depthHides = false;
   bool stencilHides = false;
+  bool testsQuickly = false;  // there is only a depth test, of floats
+
+  // The quick twin of `test`, for all of a pixel's samples at once.
+  SampleMask passingDepth(const Fragment& fragment, bool mayWrite) const {
+    using simd::F32x4;
+    std::byte* place = depth->low(depth->indexOf(fragment.pixel));
+    const auto given = std::bit_cast<F32x4>(fragment.depths);
+    const F32x4 incoming = given > 0 ? simd::atMost(given, 1.0F) : F32x4{};
+    const F32x4 stored = samples == 1 ? F32x4{simd::load<float>(place)} : simd::load<F32x4>(place);
+    const simd::I32x4 order = 4 + 3 * (incoming < stored) + 2 * (incoming == stored);
+    const simd::I32x4 passes =
+        ((order & static_cast<int>(depth->compare)) != 0) & quadOfBits(fragment.covered);
+    if (mayWrite && depth->writes) {
+      const F32x4 kept = passes ? incoming : stored;
+      samples == 1 ? simd::store(place, kept[0]) : simd::store(place, kept);
+    }
+    return static_cast<SampleMask>(bitsOfQuad(passes));
+  }
 
   Attachment attach(const cmd::Surface& surface, Memory& memory, bool suits) {
     ImageMemory& image = memory.image(surface);
@@ -329,6 +353,7 @@ SampleMerger::SampleMerger(const cmd::Draw& draw, Memory& memory, const Device& 
     const bool isColor = !traitsOf(format).depth && format != TexelFormat::Stencil8;
     ColorAttachment color{all.attach(target.surface, memory, isColor), i,
                           TexelWriter(format, target.writeMask)};
+    color.quick = memory.isQuick() && color.traits->kind() == Kind::Float;
     if (target.blend && color.traits->kind() == Kind::Float)
       color.blender.emplace(*target.blend, format, device);
     if ((target.writeMask & cmd::kAllChannels) != 0) all.colors.push_back(color);
@@ -345,6 +370,7 @@ SampleMerger::SampleMerger(const cmd::Draw& draw, Memory& memory, const Device& 
     all.depthHides = all.depthHides && !all.stencil->writesOnFailure();
     all.stencilHides = !all.stencil->writesOnFailure() && !all.stencil->writesOnPass();
   }
+  all.testsQuickly = memory.isQuick() && all.depth && !all.depth->hasCodes() && !all.stencil;
 }
 
 SampleMerger::~SampleMerger() = default;
@@ -358,6 +384,8 @@ int SampleMerger::samples() const {
 }
 
 bool SampleMerger::isHidden(const Fragment& fragment) const {
+  if (targets_->testsQuickly && targets_->depthHides)
+    return targets_->passingDepth(fragment, false) == 0;
   return targets_->hides(fragment);
 }
 
@@ -367,8 +395,8 @@ bool SampleMerger::isHidden(const FragmentRange& fragment) const {
 
 SampleMask SampleMerger::merge(const Fragment& fragment) const {
   const Targets& all = *targets_;
-  SampleMask passed = 0;
-  for (int sample = 0; sample < all.samples; ++sample)
+  SampleMask passed = all.testsQuickly ? all.passingDepth(fragment, true) : 0;
+  for (int sample = 0; !all.testsQuickly && sample < all.samples; ++sample)
     if (hasSample(fragment.covered, sample) && all.test(fragment, sample)) passed |= 1 << sample;
   if (passed == 0) return 0;
   for (const ColorAttachment& color : all.colors) {

@@ -57,7 +57,7 @@ WordRange VertexShading::inputOf(std::size_t input, VertexId id,
 }
 
 ShadedVertices VertexShading::shade(const Assembled& run, WorkObserver* observer) {
-  constexpr std::size_t kVerticesPerShare = 16 * kShaderLanes;
+  constexpr std::size_t kVerticesPerShare = 8 * kShaderLanes;
   ShadedVertices shaded{shader_->outputs.size()};
   shaded.values.resize(shaded.outputs * run.vertices.size());
   parallelRuns(run.vertices.size(), kVerticesPerShare, [&](std::size_t first, std::size_t end) {

@@ -21,6 +21,7 @@ class VertexShading {
   void capture(const Assembled& run, const ShadedVertices& shaded);
   std::optional<Shape> setUp(const ShapeSetup& setup, const Assembled& run,
                              const ShadedVertices& shaded, std::size_t primitive) const;
+  bool metNan() const { return resources_.metNan(); }
 
  private:
   WordRange inputOf(std::size_t input, VertexId id, std::uint32_t firstInstance) const;

@@ -13,12 +13,18 @@ constexpr int kMostDoubtfulRounds = 1024;
 
 Evaluator::Evaluator(const ir::Shader& shader, Resources& resources, const Device& device,
                      Domain domain, ShaderObserver* observer)
+    : Evaluator(shader, wholeOf(shader), resources, device, domain, observer) {}
+
+Evaluator::Evaluator(const ir::Shader& shader, ShaderPart part, Resources& resources,
+                     const Device& device, Domain domain, ShaderObserver* observer)
     : shader_(&shader),
+      part_(std::move(part)),
       resources_(&resources),
       device_(&device),
       observer_(observer),
       ranged_(domain == Domain::Ranged ? 1 : 0),
-      storage_((shader.registerCount + shader.variables.size()) << ranged_) {
+      storage_((shader.registerCount + shader.variables.size()) << ranged_),
+      quick_(resources.isQuick() && domain == Domain::Nominal) {
   for (std::uint32_t variable = 0; variable < shader.variables.size(); ++variable) {
     if (shader.variables[variable].initial == 0) continue;
     low(placeOf(variable)).fill(shader.variables[variable].initial);
@@ -40,23 +46,59 @@ WordRange Evaluator::output(std::size_t output, int lane) const {
   return get(placeOf(described.variable.id), lane);
 }
 
+void Evaluator::takeLanes(const Evaluator& other, std::span<const std::uint32_t> places,
+                          std::span<const std::uint8_t> lanes, int firstLane) {
+  const bool areAdjacent = lanes.back() - lanes.front() + 1 == std::ssize(lanes);
+  for (const std::uint32_t place : places) {
+    for (std::uint32_t end = place << ranged_; end <= (place << ranged_) + ranged_; ++end) {
+      const Word* __restrict from = other.storage_[end].data();
+      Word* __restrict to = &storage_[end][firstLane];
+      if (areAdjacent) {
+        for (std::size_t i = 0; i < lanes.size(); ++i) to[i] = from[lanes.front() + i];
+      } else {
+        for (std::size_t i = 0; i < lanes.size(); ++i) to[i] = from[lanes[i]];
+      }
+    }
+  }
+  for (std::size_t i = 0; other.lost_ != 0 && i < lanes.size(); ++i)
+    lostBefore_ |= static_cast<LaneMask>(hasLane(other.lost_, lanes[i])) << (firstLane + i);
+}
+
 void Evaluator::start(const Batch& batch) {
   batch_ = batch;
-  active_ = batch.lanes;
-  at_ = 0;
+  lost_ = std::exchange(lostBefore_, 0);
+  active_ = batch.lanes & ~lost_;
+  at_ = part_.first;
   steps_ = 0;
   depth_ = 0;
-  forked_ = lost_ = 0;
-  for (const std::uint32_t variable : shader_->assigned) {
+  forked_ = 0;
+  for (const std::uint32_t variable : part_.variables) {
     low(placeOf(variable)).fill(shader_->variables[variable].initial);
     if (ranged_ != 0) high(placeOf(variable)) = low(placeOf(variable));
+  }
+  for (const std::size_t input : part_.inputs) {
+    if (shader_->stage == ir::Stage::Vertex && shader_->inputs[input].kind == Kind::Float)
+      lookForNan(shader_->inputRegisters[input].id, batch.lanes);
   }
   if (observer_ != nullptr) observer_->started(*this);
 }
 
+void Evaluator::lookForNan(std::uint32_t place, LaneMask lanes) {
+  if (ranged_ == 0 && (lanesWithNan(low(place)) & lanes) != 0) resources_->noteNan();
+}
+
+void Evaluator::finish() {
+  if (part_.end < shader_->body.size()) return;
+  for (const auto& [port, variable] : shader_->outputs) {
+    if (port.kind == Kind::Float && port.builtin == ir::Builtin::None)
+      lookForNan(placeOf(variable.id), batch_.lanes & ~batch_.helpers);
+  }
+  if (observer_ != nullptr) observer_->finished(*this);
+}
+
 bool Evaluator::resume() {
   const std::vector<ir::Instruction>& body = shader_->body;
-  while (at_ < body.size()) {
+  while (at_ < part_.end) {
     const ir::Instruction& instruction = body[at_++];
     ++steps_;
     switch (instruction.op) {
@@ -82,7 +124,7 @@ bool Evaluator::resume() {
       at_ = frame.op == ir::Op::If ? frame.construct->elseAt : frame.construct->endAt;
     }
   }
-  if (observer_ != nullptr) observer_->finished(*this);
+  finish();
   return true;
 }
 
@@ -99,9 +141,9 @@ void Evaluator::enter(const ir::Instruction& instruction) {
 void Evaluator::beginIf(const ir::Instruction& instruction) {
   const Lanes& least = low(instruction.operands[0].id);
   const Lanes& most = high(instruction.operands[0].id);
-  LaneMask mayHold = 0;
-  LaneMask mayFail = 0;
-  for (int lane = 0; lane < kShaderLanes; ++lane) {
+  LaneMask mayHold = quick_ ? lanesWhere(least, [](auto words) { return words != 0; }) : 0;
+  LaneMask mayFail = quick_ ? ~mayHold : 0;
+  for (int lane = 0; !quick_ && lane < kShaderLanes; ++lane) {
     mayHold |= static_cast<LaneMask>((least[lane] | most[lane]) != 0) << lane;
     mayFail |= static_cast<LaneMask>(asInt(least[lane]) <= 0 && asInt(most[lane]) >= 0) << lane;
   }

@@ -1,33 +1,17 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <vector>
 
 #include "gpu/device.hpp"
+#include "numeric/lanes.hpp"
 #include "shader/ir.hpp"
+#include "shader/quad_split.hpp"
 #include "shader/range_operations.hpp"
 #include "shader/resources.hpp"
 
 namespace rp {
 
-// Invocations run side by side, each in a lane. In a fragment shader, every four are a 2x2 quad,
-// row by row.
-inline constexpr int kShaderLanes = 64;
-using LaneMask = std::uint64_t;
-
-constexpr LaneMask firstLanes(std::size_t count) {
-  return count >= kShaderLanes ? ~LaneMask{0} : (LaneMask{1} << count) - 1;
-}
-constexpr bool hasLane(LaneMask mask, int lane) {
-  return (mask >> lane & 1) != 0;
-}
-template <class Each>
-void forEachLane(LaneMask mask, Each each) {
-  for (; mask != 0; mask &= mask - 1) each(std::countr_zero(mask));
-}
-
-using ShaderLanes = std::array<Word, kShaderLanes>;
 class Evaluator;
 
 // Watches a nominal run of a shader, and may change its values as it goes.
@@ -53,6 +37,14 @@ class Evaluator {
  public:
   Evaluator(const ir::Shader& shader, Resources& resources, const Device& device, Domain domain,
             ShaderObserver* observer = nullptr);
+  // For one part of the body. It takes up where the part before left off, through `takeLanes`.
+  Evaluator(const ir::Shader& shader, ShaderPart part, Resources& resources, const Device& device,
+            Domain domain, ShaderObserver* observer = nullptr);
+
+  const ShaderPart& part() const { return part_; }
+  // Before `start`: the values of these `places` in the other's `lanes` become ours, from `firstLane`.
+  void takeLanes(const Evaluator& other, std::span<const std::uint32_t> places,
+                 std::span<const std::uint8_t> lanes, int firstLane);
 
   // `input` and `output` index the shader's lists of them.
   void setInput(std::size_t input, int lane, WordRange value) {
@@ -81,9 +73,11 @@ class Evaluator {
   void setRange(std::uint32_t place, int lane, WordRange value) { set(place, lane, value); }
   // Each lane that runs, with the rest of its quad if the shader takes derivatives.
   LaneMask neededLanes() const;
-  // The operands of a lookup, and what the last texture instruction gave.
+  // The operands of a lookup, and a way to replace what the last texture instruction gave.
   Lookup nominalLookup(const ir::TextureAccess& access, int lane) const;
-  TexelRange& lastTexel(int lane) { return texels_[lane]; }
+  void setLastTexel(int lane, const Texel& texel) {
+    for (int i = 0; i < 4; ++i) texels_[0][i][lane] = texel[i];
+  }
 
  private:
   using Lanes = ShaderLanes;
@@ -128,6 +122,8 @@ class Evaluator {
   void save(Snapshot& snapshot, const ir::Construct& construct, LaneMask lanes);
   void restore(Snapshot& snapshot, const ir::Construct& construct, LaneMask joined);
   LaneMask onOtherPaths() const;
+  void finish();
+  void lookForNan(std::uint32_t place, LaneMask lanes);
 
   // evaluator_values.cpp: arithmetic and variables.
   void execute(const ir::Instruction& instruction);
@@ -150,13 +146,23 @@ class Evaluator {
   void forEachStore(Each each);
   Invocation invocationOf(int lane) const;
 
+  // evaluator_quick.cpp. Each gives the lanes that are left for the plain path.
+  LaneMask computeQuickly(const ir::Instruction& instruction);
+  LaneMask sampleQuickly(const ir::TextureAccess& access);
+  void dotQuickly(const ir::Instruction& instruction);
+  void storeQuickly(const ir::Instruction& instruction);
+  void slopeQuickly(const ir::Instruction& instruction);
+
   const ir::Shader* shader_;
+  ShaderPart part_;
   Resources* resources_;
   const Device* device_;
   ShaderObserver* observer_;
   unsigned ranged_;  // 1 or 0
   std::vector<Lanes> storage_;
-  std::array<TexelRange, kShaderLanes> texels_{};  // of the last texture instruction
+  bool quick_;
+  // The lows and the highs of each channel that the last texture instruction gave.
+  std::array<std::array<Lanes, 4>, 2> texels_{};
 
   Batch batch_;
   std::uint32_t at_ = 0;
@@ -164,6 +170,7 @@ class Evaluator {
   LaneMask active_ = 0;
   LaneMask forked_ = 0;  // have taken both branches somewhere
   LaneMask lost_ = 0;    // in a loop that may go on for ever, so nothing is known of their results
+  LaneMask lostBefore_ = 0;  // in an earlier part
   std::vector<Frame> frames_;  // kept when they close, for their buffers
   std::size_t depth_ = 0;
 };

@@ -112,7 +112,7 @@ LookupOf<Real, Integer> Evaluator::lookupOf(const ir::TextureAccess& access, int
   for (int i = 0; i < 3 && access.coordinates[i]; ++i) {
     const ir::Value coordinate = access.coordinates[i];
     lookup.coordinates[i] = real(coordinate);
-    if (lookup.lod) continue;
+    if (lookup.lod || (access.implicitGradients && !part_.needsQuads)) continue;
     const auto gradient = [&](ir::Value given, ir::Op axis) {
       if (!access.implicitGradients) return real(given);
       return scalarOf<Real>(WordRange::of(slope(coordinate, lane, axis, derivatives)));
@@ -157,8 +157,13 @@ TexelRange Evaluator::readTexture(const ir::TextureAccess& access, int lane) {
 
 void Evaluator::accessTexture(const ir::Instruction& instruction) {
   const ir::TextureAccess& access = shader_->textureAccesses[instruction.immediate];
-  if (access.action != ir::TextureAction::Store)
-    return forEachLane(neededLanes(), [&](int lane) { texels_[lane] = readTexture(access, lane); });
+  if (access.action != ir::TextureAction::Store) {
+    return forEachLane(quick_ ? sampleQuickly(access) : neededLanes(), [&](int lane) {
+      const TexelRange texel = readTexture(access, lane);
+      for (int i = 0; i < 4; ++i)
+        std::tie(texels_[0][i][lane], texels_[1][i][lane]) = std::pair(texel[i].low, texel[i].high);
+    });
+  }
 
   forEachStore([&](int lane, const Visit& visit) {
     const auto operand = [&](ir::Value value) { return get(value, lane); };

@@ -25,7 +25,7 @@ template <class Each>
 }  // namespace
 
 LaneMask Evaluator::neededLanes() const {
-  if (!shader_->needsQuads) return active_;
+  if (!part_.needsQuads) return active_;
   const LaneMask pairs = active_ | active_ >> 1;
   return ((pairs | pairs >> 2) & 0x1111111111111111) * 15;
 }
@@ -48,30 +48,33 @@ void Evaluator::execute(const ir::Instruction& instruction) {
                               : WordRange{instruction.immediate, instruction.immediate});
     case Guard:
       low(result) = low(instruction.operands[0].id);
-      high(result) = high(instruction.operands[0].id);
+      if (ranged_ != 0) high(result) = high(instruction.operands[0].id);
       return;
-    case Dot: return dot(instruction);
+    case Dot: return quick_ ? dotQuickly(instruction) : dot(instruction);
     case DerivativeX:
     case DerivativeY:
+      if (quick_) return slopeQuickly(instruction);
       return forEachLane(neededLanes(), [&](int lane) {
         const FloatRange change =
             slope(instruction.operands[0], lane, instruction.op, derivativesFor(instruction));
         const bool half = ranged_ != 0 && unitOf(instruction) != kRounding;
         set(result, lane, WordRange::of(half ? ranges::toHalf(change) : change));
       });
-    case Load:
-    case Store: return accessVariable(instruction);
+    case Load: return accessVariable(instruction);
+    case Store: return quick_ ? storeQuickly(instruction) : accessVariable(instruction);
     case LoadIndexed:
     case StoreIndexed:
       return forEachLane(instruction.result ? neededLanes() : active_,
                          [&](int lane) { accessIndexed(instruction, lane); });
     case Texture: return accessTexture(instruction);
     case TextureResult:
-      for (int lane = 0; lane < kShaderLanes; ++lane)
-        set(result, lane, texels_[lane][instruction.immediate]);
-      return;
-    default: return accessBuffer(instruction);
+      low(result) = texels_[0][instruction.immediate];
+      if (ranged_ != 0) high(result) = texels_[1][instruction.immediate];
+      break;
+    default: accessBuffer(instruction);
   }
+  if (instruction.kind == Kind::Float && (instruction.op == TextureResult || instruction.op == LoadBuffer))
+    lookForNan(result, active_);
 }
 
 void Evaluator::computeNominal(const ir::Instruction& instruction) {
@@ -85,7 +88,7 @@ void Evaluator::computeNominal(const ir::Instruction& instruction) {
     Word* __restrict result = low(instruction.result.id).data();
     if constexpr (isCostly(op)) {
       int last = -1;
-      forEachLane(neededLanes(), [&](int lane) {
+      forEachLane(quick_ ? computeQuickly(instruction) : neededLanes(), [&](int lane) {
         const bool repeats = last >= 0 && a[lane] == a[last] && b[lane] == b[last];
         result[lane] = repeats ? result[last] : ir::operation(op, a[lane], b[lane], c[lane]);
         last = lane;

@@ -34,7 +34,9 @@ std::optional<TexelAddress> pointOf(const TexelAddressRange& address) {
 }  // namespace
 
 Resources::Resources(const cmd::Stage& stage, Memory& memory)
-    : bindings_(&stage.bindings), repeats_(stage.shader->stage == ir::Stage::Compute) {
+    : bindings_(&stage.bindings),
+      isQuick_(memory.isQuick()),
+      repeats_(stage.shader->stage == ir::Stage::Compute) {
   for (const cmd::BufferSlice& slice : bindings_->buffers) {
     if (slice.offset % 4 != 0) throw InputError("a shader's buffer is not bound at a whole word");
     buffers_.push_back(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <vector>
 
@@ -22,12 +23,17 @@ class Resources {
 
   const BoundTexture& texture(std::uint32_t slot) const { return textures_[slot]; }
   const cmd::Sampler& sampler(std::uint32_t slot) const { return bindings_->samplers[slot]; }
+  bool isQuick() const { return isQuick_; }
   Word bufferBytes(std::uint32_t slot) const;
 
   // In the nominal domain.
   Word load(std::uint32_t slot, Word offset) const;
   void store(std::uint32_t slot, Word offset, Word value);
   void storeTexel(std::uint32_t slot, const TexelAddress& address, const Texel& texel);
+
+  // Whether a NaN has entered or left the shader, other than as a position.
+  bool metNan() const { return metNan_; }
+  void noteNan() { metNan_.store(true, std::memory_order_relaxed); }
 
   // In the ranged one.
   WordRange load(std::uint32_t slot, WordRange offset, Kind kind, const Invocation& by);
@@ -68,7 +74,9 @@ class Resources {
   void loseSpoilt();
 
   const cmd::Bindings* bindings_;
+  bool isQuick_;
   bool repeats_;  // only a dispatch can be run again
+  std::atomic<bool> metNan_ = false;
   BufferMemory workgroup_;
   std::vector<Slice> buffers_;  // workgroup memory is the last
   std::vector<BoundTexture> textures_;

@@ -7,19 +7,6 @@
 namespace rp::ir {
 namespace {
 
-template <class Visit>
-void forEachOperand(Shader& shader, Instruction& instruction, Visit visit) {
-  for (Value& operand : instruction.operands) {
-    if (operand) visit(operand);
-  }
-  if (instruction.op == Op::Dot) {
-    for (int i = 0; i < 2 * instruction.mode; ++i)
-      visit(shader.dotOperands[instruction.immediate + i]);
-  } else if (instruction.op == Op::Texture) {
-    TextureAccess::forEachOperand(shader.textureAccesses[instruction.immediate], visit);
-  }
-}
-
 bool isControl(Op op) {
   return op >= Op::If;
 }

@@ -44,7 +44,10 @@ std::string overbrightDigest(const cmd::List& list, const cmd::Bytes& texels) {
   if (list.canvasAlpha != cmd::CanvasAlpha::Premultiplied) return "";
   const TexelFormat format = withoutSrgb(list.images[list.canvas].format);
   std::optional<Digest> digest;
-  for (std::size_t at = 0; at < texels.size(); at += traitsOf(format).bytes) {
+  const std::size_t bytes = traitsOf(format).bytes;
+  const bool hasCodes = format == TexelFormat::Rgba8Unorm || format == TexelFormat::Bgra8Unorm;
+  for (std::size_t at = 0; at < texels.size(); at += bytes) {
+    if (hasCodes && texels[at + 3] == std::byte{255}) continue;
     std::array<std::byte, 4> codes{};
     encodeTexel(TexelFormat::Rgba8Unorm, decodeTexel(format, &texels[at]), codes.data());
     if (codes[3] != std::byte{0} && std::max({codes[0], codes[1], codes[2]}) > codes[3])
@@ -111,10 +114,9 @@ const Snapshot::Drawn& Snapshot::drawn() {
   if (drawn_) return *drawn_;
   Drawn result;
   Machine machine(list_, Device::canonical(list_.api), Domain::Nominal);
-  NanWatch watch(NanWatch::Mode::Notice);
   for (std::size_t index = 0; index < list_.commands.size(); ++index) {
-    result.footprints.push_back(machine.run(list_.commands[index], {}, &watch));
-    if (watch.takeSighting()) result.commandsWithNan.push_back(index);
+    result.footprints.push_back(machine.run(list_.commands[index]));
+    if (result.footprints.back().metNan) result.commandsWithNan.push_back(index);
   }
   const cmd::Bytes& texels = machine.memory().image(list_.canvas).low;
   result.picture = canvasPicture(list_, texels);
@@ -157,7 +159,7 @@ std::optional<std::string> Snapshot::nanMessage() {
   // Gives the pixels that change when the first `count` suspects have numbers in place of NaN.
   const auto reach = [&](std::size_t count) {
     Machine machine(list_, Device::canonical(list_.api), Domain::Nominal);
-    NanWatch watch(NanWatch::Mode::Replace);
+    NanWatch watch;
     for (std::size_t index = 0; index < list_.commands.size(); ++index)
       machine.run(
           list_.commands[index], {},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <glm/vec3.hpp>
 
 #include "texture/sampling.hpp"
@@ -56,6 +57,34 @@ inline constexpr std::array<CubeFace, 6> kCubeFaces = {{{{2, 1, 0}, {-1, -1, 1}}
                                                         {{0, 2, 1}, {1, -1, -1}},
                                                         {{0, 1, 2}, {1, -1, 1}},
                                                         {{0, 1, 2}, {-1, -1, -1}}}};
+
+using Triple = std::array<float, 3>;
+
+// A lookup within one layer, face or volume.
+struct FlatLookup {
+  Triple at;
+  Triple dPdx;
+  Triple dPdy;
+  int face = 0;
+};
+
+inline FlatLookup projectedOnCube(const Lookup& lookup) {
+  const Triple& direction = lookup.coordinates;
+  int major = std::abs(direction[1]) >= std::abs(direction[0]) ? 1 : 0;
+  if (std::abs(direction[2]) >= std::abs(direction[major])) major = 2;
+  FlatLookup flat{.face = 2 * major + (direction[major] < 0 ? 1 : 0)};
+  const auto& [axes, signs] = kCubeFaces[flat.face];
+  const float outward = direction[major];
+  for (int i = 0; i < 2; ++i) {
+    const float half = 0.5F * static_cast<float>(signs[i] * signs[2]);
+    const float slope = direction[axes[i]] / outward;
+    flat.at[i] = std::abs(slope) <= 1 ? half * slope + 0.5F : 0.5F;
+    if (lookup.lod) continue;
+    flat.dPdx[i] = half * (lookup.dPdx[axes[i]] - slope * lookup.dPdx[major]) / outward;
+    flat.dPdy[i] = half * (lookup.dPdy[axes[i]] - slope * lookup.dPdy[major]) / outward;
+  }
+  return flat;
+}
 
 // For a column, row and face that lie beyond one edge, the texel just across that edge.
 inline glm::ivec3 acrossCubeEdge(glm::ivec3 texel, int side) {

@@ -48,8 +48,12 @@ void BufferMemory::setRange(std::size_t word, Kind kind, WordRange range) {
   spreads[word] = range.isPoint() ? Spread::Exact : ordered;
 }
 
-Memory::Memory(const cmd::List& list, Domain domain)
-    : list_(&list), domain_(domain), images_(list.images.size()), buffers_(list.buffers.size()) {}
+Memory::Memory(const cmd::List& list, Domain domain, Pace pace)
+    : list_(&list),
+      domain_(domain),
+      pace_(pace),
+      images_(list.images.size()),
+      buffers_(list.buffers.size()) {}
 
 ImageMemory& Memory::image(cmd::ImageId id) {
   if (id >= images_.size()) throw InputError("a command names an image that does not exist");

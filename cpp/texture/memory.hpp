@@ -10,6 +10,10 @@ namespace rp {
 // A replay either computes one value for everything, or the range that the device may have.
 enum class Domain : std::uint8_t { Nominal, Ranged };
 
+// The plain path is the one to read. The quick one, which works on many lanes at once, must give
+// its very bits.
+enum class Pace : std::uint8_t { Plain, Quick };
+
 struct ImageMemory {
   const cmd::Image* image = nullptr;
   cmd::Bytes low;
@@ -48,9 +52,12 @@ struct BufferMemory {
 // for, and that is not safe from several threads. The list must outlive it.
 class Memory {
  public:
-  Memory(const cmd::List& list, Domain domain);
+  Memory(const cmd::List& list, Domain domain, Pace pace = Pace::Quick);
 
   Domain domain() const { return domain_; }
+  Pace pace() const { return pace_; }
+  // Most of the quick path is for nominal values alone.
+  bool isQuick() const { return pace_ == Pace::Quick && domain_ == Domain::Nominal; }
   const cmd::List& list() const { return *list_; }
 
   // Each throws an InputError if its argument names what does not exist, reaches outside it, or
@@ -63,6 +70,7 @@ class Memory {
  private:
   const cmd::List* list_;
   Domain domain_;
+  Pace pace_;
   std::vector<ImageMemory> images_;
   std::vector<BufferMemory> buffers_;
   std::size_t allocatedBytes_ = 0;

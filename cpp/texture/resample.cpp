@@ -47,7 +47,7 @@ class TexelStore {
   }
   void store(std::size_t index, const Texel& texel) const {
     TexelBytes bytes;
-    encodeTexel(format_, texel, bytes.data(), rounding_.floats);
+    encodeColor(format_, colorOf(texel), bytes.data(), rounding_.floats);
     copy(index, bytes.data(), bytes.data());
   }
   void store(std::size_t index, const TexelRange& range) const {
@@ -87,6 +87,7 @@ class Blitter {
         to_(memory.image(blit.to)),
         traits_(traitsOf(blit.from.format)),
         ranged_(memory.domain() == Domain::Ranged),
+        quick_(memory.pace() == Pace::Quick),
         view_{cmd::Dimension::D2, blit.from.format, {blit.from.image}, blit.from.layer},
         texture_(view_, memory),
         sampler_{.magFilter = blit.filter, .minFilter = blit.filter},
@@ -107,10 +108,31 @@ class Blitter {
     rect.first = glm::max(rect.first, glm::min(blit_.toCorners[0], blit_.toCorners[1]));
     rect.end = glm::min(rect.end, glm::max(blit_.toCorners[0], blit_.toCorners[1]));
     if (rect.end.x <= rect.first.x || rect.end.y <= rect.first.y) return;
+    const bool resolvesInPlace = quick_ && keepsBytes_ && from_.image->samples == 4 &&
+                                 to_.image->samples == 1 && blit_.fromCorners == blit_.toCorners &&
+                                 from_.image->size == to_.image->size;
+    if (resolvesInPlace && traits_.bytes == 4) return resolveQuickly<std::uint32_t>(rect);
+    if (resolvesInPlace && traits_.bytes == 8) return resolveQuickly<std::uint64_t>(rect);
     forEachPixel(rect, &from_ == &to_, [&](glm::ivec2 pixel) { blitPixel(pixel); });
   }
 
  private:
+  // Most pixels have four samples that are alike.
+  template <class Bits>
+  void resolveQuickly(PixelRect rect) const {
+    const auto areAlike = [](const std::byte* samples) {
+      const auto [a, b, c, d] = simd::load<std::array<Bits, 4>>(samples);
+      return ((a ^ b) | (a ^ c) | (a ^ d)) == 0;
+    };
+    forEachPixel(rect, false, [&](glm::ivec2 pixel) {
+      const std::size_t source = from_.texelIndex(pixel.x, pixel.y, blit_.from.layer);
+      const std::size_t target = to_.texelIndex(pixel.x, pixel.y, blit_.to.layer);
+      const std::byte* low = &from_.low[source * sizeof(Bits)];
+      const std::byte* high = from_.highBytes() + source * sizeof(Bits);
+      areAlike(low) && areAlike(high) ? out_.copy(target, low, high) : resolve(source, target);
+    });
+  }
+
   void blitPixel(glm::ivec2 pixel) const {
     const glm::dvec2 size(from_.image->size);
     const glm::dvec2 at =
@@ -196,6 +218,7 @@ class Blitter {
   ImageMemory& to_;
   const FormatTraits& traits_;
   bool ranged_;
+  bool quick_;
   cmd::TextureView view_;
   BoundTexture texture_;
   cmd::Sampler sampler_;

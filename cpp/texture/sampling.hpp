@@ -27,6 +27,12 @@ struct BoundTexture {
   std::shared_ptr<std::vector<Extremes>> extremes;
 };
 
+// Whether a lookup's gradients can have any effect on its result.
+inline bool needsGradients(const BoundTexture& texture, const cmd::Sampler& sampler) {
+  return sampler.maxAnisotropy > 1 || (sampler.mipFilter && texture.levels.size() > 1) ||
+         sampler.minFilter != sampler.magFilter;
+}
+
 struct IntRange {
   std::int32_t low = 0;
   std::int32_t high = 0;

@@ -92,13 +92,49 @@ inline Color colorOfHalves(const std::byte* bytes) {
       return Color{kSrgbValues[codes[0]], kSrgbValues[codes[1]], kSrgbValues[codes[2]],
                    static_cast<float>(codes[3]) / 255};
     }
+    case TexelFormat::Bgra8Unorm: {
+      const Color stored = simd::toFloat(codesOf(bytes)) / 255.0F;
+      return __builtin_shufflevector(stored, stored, 2, 1, 0, 3);
+    }
     case TexelFormat::Rgba16Float: return colorOfHalves(bytes);
+    case TexelFormat::Rg16Float: {
+      const std::array<Word, 2> opaque{simd::load<Word>(bytes), 0x3c000000};
+      return colorOfHalves(reinterpret_cast<const std::byte*>(opaque.data()));
+    }
+    case TexelFormat::Depth16Unorm:
+      return Color{static_cast<float>(simd::load<std::uint16_t>(bytes)) / 65535, 0, 0, 1};
     case TexelFormat::Rgba32Float: return simd::load<Color>(bytes);
     case TexelFormat::R32Float:
     case TexelFormat::Depth24:
     case TexelFormat::Depth32Float: return Color{simd::load<float>(bytes), 0, 0, 1};
     default: return colorOf(decodeTexel(format, bytes));
   }
+}
+
+// As encodeTexel, and quick for the common formats.
+[[gnu::always_inline]] inline void encodeColor(TexelFormat format, Color color, std::byte* bytes,
+                                               FloatRounding floats) {
+  using simd::I32x4;
+  if (format == TexelFormat::Rgba8Unorm || format == TexelFormat::Bgra8Unorm) {
+    using F64x4 = double __attribute__((vector_size(32)));
+    if (format == TexelFormat::Bgra8Unorm)
+      color = __builtin_shufflevector(color, color, 2, 1, 0, 3);
+    const Color held = color > 0 ? simd::atMost(color, 1.0F) : Color{};
+    const F64x4 steps = __builtin_convertvector(held, F64x4) * 255 + 0.5;
+    return simd::store(bytes, simd::lowBytes(__builtin_convertvector(steps, I32x4)));
+  }
+  const Color magnitude = magnitudeOf(color);
+  if (format != TexelFormat::Rgba16Float || floats != FloatRounding::NearestEven ||
+      !simd::all(magnitude <= 65504))
+    return encodeTexel(format, texelOf(color), bytes, floats);
+  using U16x4 = std::uint16_t __attribute__((vector_size(8)));
+  const I32x4 bits = simd::bitsOf(magnitude);
+  const I32x4 normal = (bits - (112 << 23) + 0xfff + (bits >> 13 & 1)) >> 13;
+  // A half's subnormal steps are the last places of a float32 from 0.5 to 1.
+  const I32x4 subnormal = simd::bitsOf(magnitude + 0.5F) - asInt(wordOf(0.5F));
+  const I32x4 halves =
+      (magnitude < 0x1p-14F ? subnormal : normal) | (simd::bitsOf(color) >> 16 & 0x8000);
+  simd::store(bytes, __builtin_convertvector(halves, U16x4));
 }
 
 // What a device may make of an image's texels as it converts them to floats.

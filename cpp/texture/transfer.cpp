@@ -133,10 +133,21 @@ void transfer(const cmd::Clear& clear, Memory& memory, const Device& device) {
   }
 
   const TexelWriter write(format, clear.writeMask);
+  const bool rowsAreAlike = isStencil ? clear.writeMask == 0xff : write.writesAll();
+  const std::size_t bytes = traitsOf(format).bytes;
   const auto [first, end] = clippedTo(image.image->size, clear.scissor);
   for (int row = first.y; row < end.y; ++row) {
+    const std::size_t start = image.texelIndex(first.x, row, clear.surface.layer);
     const std::size_t last = image.texelIndex(end.x, row, clear.surface.layer);
-    for (std::size_t i = image.texelIndex(first.x, row, clear.surface.layer); i < last; ++i) {
+    if (row > first.y && rowsAreAlike) {
+      const std::size_t above = image.texelIndex(first.x, row - 1, clear.surface.layer);
+      for (cmd::Bytes* texels : {&image.low, &image.high}) {
+        if (!texels->empty())
+          std::copy_n(texels->data() + above * bytes, (last - start) * bytes, texels->data() + start * bytes);
+      }
+      continue;
+    }
+    for (std::size_t i = start; i < last; ++i) {
       if (isStencil) {
         clearStencilBits(image, i, low[0], std::byte{clear.writeMask});
         continue;

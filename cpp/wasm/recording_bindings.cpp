@@ -6,6 +6,7 @@
 #include "base/limits.hpp"
 #include "lint/report.hpp"
 #include "recorded/check.hpp"
+#include "replay/draw_cache.hpp"
 #include "snapshot/known_findings.hpp"
 #include "snapshot/snapshot.hpp"
 #include "wasm/convert.hpp"
@@ -87,9 +88,39 @@ val differenceToJs(const snapshot::Difference& difference) {
   return result;
 }
 
+// The host's methods get views of our memory, which they may not keep.
+class HostedDrawStore final : public DrawStore {
+ public:
+  explicit HostedDrawStore(val host) : host_(std::move(host)) {}
+
+  std::string keyOf(std::span<const std::span<const std::byte>> parts) override {
+    val views = val::array();
+    for (const std::span<const std::byte> part : parts) views.call<void>("push", viewOf(part));
+    return host_.call<std::string>("keyOf", views);
+  }
+  cmd::Bytes read(const std::string& key) override {
+    return vectorFrom<std::byte, std::uint8_t>(host_.call<val>("read", key));
+  }
+  void write(const std::string& key, const cmd::Bytes& entry) override {
+    host_.call<void>("write", key, viewOf(entry));
+  }
+
+ private:
+  static val viewOf(std::span<const std::byte> bytes) {
+    return val(emscripten::typed_memory_view(bytes.size(), reinterpret_cast<const std::uint8_t*>(bytes.data())));
+  }
+
+  val host_;
+};
+
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(recording) {
+  emscripten::function(
+      "setDrawStore", +[](const val& host) {
+        static std::optional<HostedDrawStore> store;
+        setDrawStore(host.isUndefined() ? nullptr : &store.emplace(host));
+      });
   emscripten::function("maxRecordingBytes", +[] { return limits::kMaxRecordingBytes; });
   emscripten::class_<RecordingFile>("RecordingFile")
       .constructor(openRecording)

@@ -1,10 +1,11 @@
 // The threaded build of the core, in Node. It is the page's own, so the package holds it once.
 
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { type Core, loadCoreWith, loadThreadedCore } from '../core/core.ts';
+import { DrawStore, drawStoreFolder } from './draw-store.ts';
 
 const MAX_THREADS = 16;
 
@@ -20,13 +21,17 @@ function assetWith(extension: string): string {
 
 async function loadFromPageAssets(): Promise<Core> {
   const script = assetWith('.js');
-  return loadThreadedCore(
-    { moduleUrl: pathToFileURL(script).href, workerScript: script, wasm: assetWith('.wasm') },
+  const wasm = assetWith('.wasm');
+  const core = await loadThreadedCore(
+    { moduleUrl: pathToFileURL(script).href, workerScript: script, wasm },
     Math.min(MAX_THREADS, availableParallelism()),
   );
+  const folder = drawStoreFolder();
+  if (folder) core.setDrawStore(new DrawStore(folder, readFileSync(wasm)));
+  return core;
 }
 
-/** Later work runs on every core. It gives the same results. */
+/** Later work runs on every core, and with the cache of draws. It gives the same results. */
 export function useThreads(): void {
   loadCoreWith(loadFromPageAssets);
 }
