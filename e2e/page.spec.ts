@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { expect } from '@playwright/test';
+import { MTL, OBJ, saved } from './own-files.ts';
 import { test } from './page-support.ts';
 import { everyNth } from './support.ts';
 
@@ -78,7 +80,6 @@ test('the inspector explains a clicked pixel, and a key jumps to the worst', asy
   await expect(inspector.getByRole('row', { name: /^id/ })).toHaveText('id2202');
 
   await bench.open('#scene=coplanar');
-  // Only the hash changed, so the last scene's pass stands until this one's own replaces it.
   await expect(bench.verdict).toContainText('258 triangles at');
   await bench.expectVerdict('pass');
   await bench.page.keyboard.press('n');
@@ -109,6 +110,7 @@ test('each slider makes the verdict stale, changes both sides and verifies on re
     'Stiffness',
     'Damping',
     'Displacement',
+    'Field of view',
     'Resolution',
   ];
   for (const name of names) {
@@ -147,6 +149,39 @@ test("a reference that is not the device's fails, and says that it was set by ha
     await bench.press('Reset');
     await bench.expectVerdict('pass');
   }
+});
+
+test("the camera's sliders edit a built-in scene and a person's own model", async ({ bench }) => {
+  const camera = async () => JSON.parse(readFileSync(await bench.download('Scene'), 'utf8')).camera;
+  const distance = ({ eye, target }) => Math.hypot(...eye.map((value, i) => value - target[i]));
+  await bench.open();
+  await bench.changes(1, () => bench.type('Field of view', 5));
+  await bench.type('Distance', 12);
+  expect(await camera()).toMatchObject({ type: 'orthographic', halfHeight: 5 });
+  expect(distance(await camera())).toBeCloseTo(12, 5);
+
+  await bench.drop([saved('a.obj', OBJ), saved('paint.mtl', MTL)]);
+  await expect(bench.verdict).toContainText(/pass.* 4 triangles/s);
+  await bench.changes(1, () => bench.drag(bench.slider('Distance'), 0.3, 0.45));
+  await bench.changes(1, () => bench.drag(bench.slider('Field of view'), 0.2, 0.15));
+  await bench.expectVerdict('pass');
+  const { eye, far } = await camera();
+  const away = distance(await camera());
+  for (const [name, back] of [
+    ['Near', away / 4],
+    ['Far', far],
+  ]) {
+    await bench.changes(1, () => bench.type(name, away));
+    await bench.changes(1, () => bench.type(name, back));
+  }
+
+  // The line of sight is not lost with the distance.
+  await bench.type('Distance', 0);
+  await bench.expectVerdict('error');
+  await bench.type('Distance', away);
+  await bench.expectVerdict('pass');
+  for (const [axis, value] of (await camera()).eye.entries())
+    expect(value).toBeCloseTo(eye[axis], 4);
 });
 
 test('the camera orbits by mouse and by touch', async ({ newBench }) => {
@@ -222,7 +257,7 @@ test('time plays, pauses on a whole tick, steps and scrubs', async ({ bench }) =
 
 test('Break it plants a fault, and the page names it', async ({ bench }) => {
   await bench.open('#scene=fault-gallery&views=raster,webgpu,causes');
-  expect((await bench.look(2, WHITE)).share).toBe(0);
+  await expect.poll(async () => (await bench.look(2, WHITE)).share).toBe(0);
   const faults = (await bench.page.locator('#fault option').allTextContents()).slice(1);
   expect(faults).toHaveLength(17);
   for (const fault of everyNth(4, faults)) {

@@ -34,8 +34,16 @@ for (const [stack, profiles] of Object.entries(STACKS)) {
     const { status, report } = await rasterproof(['verify', '--stack', stack, '--json']);
     report.runs.forEach(expectCleanPass);
     expect(report).toMatchObject({ verdict: 'pass', stack });
-    expect(report.runs).toHaveLength(11 * profiles.length);
+    expect(report.runs).toHaveLength(15 * profiles.length);
     expect(status).toBe(0);
+    const withFeatures = report.runs.filter((run) => run.features);
+    expect(new Set(withFeatures.flatMap((run) => run.features.used)).size).toBe(5);
+    for (const { scene, api, features, gates } of withFeatures) {
+      expect(features.profile.unexplained, `probes on ${api}`).toEqual([]);
+      expect(gates.features.undetermined, `${scene} on ${api}`).toBeLessThan(
+        features.foreground / 10,
+      );
+    }
 
     if (stack !== 'swiftshader') return;
     for (const cause of Object.keys(report.runs[0].causes)) {

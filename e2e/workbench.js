@@ -76,9 +76,41 @@ export class Workbench {
   }
 
   async type(name, value) {
-    const box = this.page.getByRole('spinbutton', { name: `${name}, typed` });
+    const box = this.box(name);
     await box.fill(String(value));
     await box.press('Enter');
+  }
+
+  box(name) {
+    return this.page.getByRole('spinbutton', { name: `${name}, typed` });
+  }
+
+  get editor() {
+    return this.page.getByRole('textbox', { name: 'Scene JSON' });
+  }
+
+  get scene() {
+    return this.page.locator('#scene option:checked');
+  }
+
+  async pickFiles(files, button = 'Open files') {
+    const [chooser] = await Promise.all([
+      this.page.waitForEvent('filechooser'),
+      this.press(button),
+    ]);
+    await chooser.setFiles(files);
+  }
+
+  async drop(paths) {
+    const session = await this.page.context().newCDPSession(this.page);
+    for (const type of ['dragEnter', 'dragOver', 'drop']) {
+      await session.send('Input.dispatchDragEvent', {
+        type,
+        x: 300,
+        y: 400,
+        data: { items: [], files: paths, dragOperationsMask: 1 },
+      });
+    }
   }
 
   async download(name) {

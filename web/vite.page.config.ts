@@ -7,6 +7,7 @@ export default defineConfig({
   root: here('.'),
   base: './',
   logLevel: 'error',
+  oxc: { jsx: { runtime: 'automatic', importSource: 'preact' } },
   worker: { format: 'es' },
   build: {
     outDir: here('../dist/page'),

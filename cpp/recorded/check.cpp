@@ -19,7 +19,17 @@ Picture causesPicture(const JudgedPictures& canvas) {
   });
 }
 
-std::vector<std::string> notesOf(const cmd::List& list, const DeviceFit& fit) {
+DeviceFit fitProbes(const CallLog& probes) {
+  try {
+    return fitDevice(lower(probes));
+  } catch (const InputError& error) {
+    throw InputError(std::string("calibration: ") + error.what());
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> deviceNotesOf(const cmd::List& list, const DeviceFit& fit) {
   bool testsSampleDepths = false;
   bool multisamplesLines = false;
   for (const cmd::Command& command : list.commands) {
@@ -53,16 +63,6 @@ std::vector<std::string> notesOf(const cmd::List& list, const DeviceFit& fit) {
   return notes;
 }
 
-DeviceFit fitProbes(const CallLog& probes) {
-  try {
-    return fitDevice(lower(probes));
-  } catch (const InputError& error) {
-    throw InputError(std::string("calibration: ") + error.what());
-  }
-}
-
-}  // namespace
-
 cmd::List lower(const CallLog& log, webgpu::DeviceContents contents,
                 webgpu::RejectedWork rejected) {
   if (log.api == "webgpu") return webgpu::lower(log, contents, rejected);
@@ -87,7 +87,7 @@ RecordingCheck checkRecording(const RecordingFile& file) {
   Json report = reportOf(judgement);
   report["api"] = file.frame().api;
   report["profile"] = profileJson(fit);
-  report["notes"] = notesOf(list, fit);
+  report["notes"] = deviceNotesOf(list, fit);
   if (!probes)
     report["notes"].push_back(
         "The recording has no probes, so it was judged as the canonical device.");

@@ -8,6 +8,7 @@
 #include "calls/recording_file.hpp"
 #include "gpu/commands.hpp"
 #include "judge/display.hpp"
+#include "recorded/device_fit.hpp"
 #include "webgpu/lower.hpp"
 
 namespace rp {
@@ -18,6 +19,9 @@ cmd::List lower(const CallLog& log,
 
 // The frame as the canonical device draws it: 8-bit RGBA, not premultiplied, top row first.
 Picture renderRecording(const RecordingFile& file);
+
+// The probes that nothing explains, and the known deviations of the device that touch this list.
+std::vector<std::string> deviceNotesOf(const cmd::List& list, const DeviceFit& fit);
 
 struct RecordingCheck {
   // As a run of `verify`, with `draws` and `passes`, but without the scene's name and the adapter.

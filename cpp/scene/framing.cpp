@@ -49,6 +49,14 @@ Camera framingCamera(const Scene& scene) {
       high = glm::max(high, part.mesh.positions[corner]);
     }
   });
+  for (const SceneObject& object : scene.objects) {
+    for (const Marks& marks : object.marks) {
+      for (const std::uint32_t end : marks.indices) {
+        low = glm::min(low, marks.part.mesh.positions[end]);
+        high = glm::max(high, marks.part.mesh.positions[end]);
+      }
+    }
+  }
   const glm::dvec3 centre = (low + high) * 0.5;
   const double radius = low == high ? 1 : glm::distance(low, high) / 2;
 

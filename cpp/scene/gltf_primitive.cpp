@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/error.hpp"
+#include "base/trig.hpp"
 
 namespace rp {
 namespace {
@@ -60,6 +61,20 @@ std::vector<Triangle> trianglesOf(const GltfPrimitive& primitive, std::size_t ve
   return triangles;
 }
 
+// Empty unless each position has finite ones.
+std::vector<glm::vec2> uvsOf(const GltfPrimitive& primitive, std::size_t count) {
+  if (primitive.uvs.size() != count || !std::isfinite(primitive.uvRotationRadians * 180)) return {};
+  const auto [sin, cos] = sinCosDegrees(primitive.uvRotationRadians * 180 / std::numbers::pi);
+  std::vector<glm::vec2> uvs = primitive.uvs;
+  for (glm::vec2& uv : uvs) {
+    const glm::dvec2 scaled = glm::dvec2(uv) * primitive.uvScale;
+    uv = glm::dvec2(cos * scaled.x + sin * scaled.y, cos * scaled.y - sin * scaled.x) +
+         primitive.uvOffset;
+    if (!std::isfinite(uv.x + uv.y)) return {};
+  }
+  return uvs;
+}
+
 void applySkin(Mesh& mesh, const GltfPrimitive& primitive) {
   const std::size_t influences = primitive.joints.size() / mesh.positions.size();
   if (primitive.weights.size() != primitive.joints.size() || influences == 0) {
@@ -109,7 +124,13 @@ void addPrimitive(Model& model, const GltfPrimitive& primitive) {
     applySkin(mesh, primitive);
   }
   checkFinite("POSITION", mesh.positions);
-  model.parts.push_back({std::move(mesh), primitive.material});
+  mesh.uvs = uvsOf(primitive, count);
+  Finish finish = primitive.finish;
+  if (finish.texture && mesh.uvs.empty()) {
+    model.note("A texture is left out, as its mesh has no usable texture coordinates.");
+    finish.texture.reset();
+  }
+  model.parts.push_back({std::move(mesh), primitive.material, std::move(finish)});
 }
 
 }  // namespace rp

@@ -24,6 +24,13 @@ struct GltfPrimitive {
   std::vector<glm::dmat4> worldFromBindPose;  // for each joint
   std::vector<std::uint32_t> joints;          // the same number for each vertex
   std::vector<float> weights;                 // likewise
+
+  Finish finish;
+  std::vector<glm::vec2> uvs;  // one for each position, or empty
+  // KHR_texture_transform: the coordinates are scaled, then turned, then moved.
+  glm::dvec2 uvScale{1};
+  double uvRotationRadians = 0;
+  glm::dvec2 uvOffset{0};
 };
 
 // Checks the primitive and adds it to the model, unless it has no triangles.

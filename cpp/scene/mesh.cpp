@@ -55,6 +55,7 @@ void Mesh::shadeFlat() {
     for (const std::uint32_t corner : triangle) {
       flat.positions.push_back(positions[corner]);
       if (!colors.empty()) flat.colors.push_back(colors[corner]);
+      if (!uvs.empty()) flat.uvs.push_back(uvs[corner]);
     }
   }
   *this = std::move(flat);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <glm/mat4x4.hpp>
+#include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 #include <memory>
 #include <span>
@@ -8,15 +9,17 @@
 #include <vector>
 
 #include "frame/frame.hpp"
+#include "scene/finish.hpp"
 
 namespace rp {
 
-// Geometry in float64, before it is frozen. Normals and colours are one a position, or absent.
+// Geometry in float64, before it is frozen. Each attribute has one value a position, or none.
 struct Mesh {
   std::vector<glm::dvec3> positions;
   std::vector<glm::dvec3> normals;
   std::vector<glm::vec3> colors;
   std::vector<Triangle> triangles;
+  std::vector<glm::vec2> uvs;  // 0, 0 is the top left of an image
 
   // A mirroring matrix also reverses the winding, so that fronts stay fronts.
   void transform(const glm::dmat4& matrix);
@@ -33,7 +36,20 @@ struct Mesh {
 struct Part {
   Mesh mesh;
   Material material;
+  Finish finish;
 };
+
+enum class MarkKind : std::uint8_t { Lines, LineStrip, Points };
+
+// Lines or points, one pixel wide. The part's mesh has no triangles.
+struct Marks {
+  Part part;
+  MarkKind kind = MarkKind::Lines;
+  std::vector<std::uint32_t> indices;
+};
+
+// The edges or the corners of a part's triangles. Those in one place are drawn once.
+Marks marksOf(Part part, MarkKind kind);
 
 std::size_t triangleCount(const std::vector<Part>& parts);
 
@@ -55,11 +71,12 @@ struct Cage {
   }
 };
 
-// The contents of a model file.
+// The contents of a model file, or of an image file, which has one image and no parts.
 struct Model {
   std::vector<Part> parts;
   std::shared_ptr<const Cage> cage;  // of an OBJ file
   std::vector<std::string> notes;    // what the file holds that is left out
+  std::vector<SharedImage> images;
 
   void note(const std::string& text);  // once, however often it is said
 };

@@ -162,6 +162,8 @@ class CheckedText {
   std::string obj = "mtllib all\n";
   std::string mtl;
   bool usesMaterials = false;
+  std::vector<glm::vec2> uvs;
+  std::map<std::string, std::string> folderOfMaterial;
 
  private:
   void addStatement(const TextLine& line) {
@@ -170,6 +172,8 @@ class CheckedText {
       checkNumbers(line, 3);
       (keyword == "v" ? vertices_ : normals_).define();
       obj += line.textFrom(0) + '\n';
+    } else if (keyword == "vt") {
+      addUv(line);
     } else if (keyword == "f") {
       addFace(line);
     } else if (keyword == "g" || keyword == "o") {
@@ -193,6 +197,28 @@ class CheckedText {
     }
   }
 
+  // A model opens even if its texture coordinates are damaged: their faces then have none.
+  void addUv(const TextLine& line) {
+    glm::vec2 uv(std::numeric_limits<float>::quiet_NaN());
+    try {
+      if (line.fields.size() > 1)
+        uv = {line.numberAt(1), line.fields.size() > 2 ? line.numberAt(2) : 0};
+    } catch (const InputError& error) {
+      model_.note(uvsDamaged_ ? "More texture coordinates are damaged." : error.what());
+      uvsDamaged_ = true;
+    }
+    uvs.push_back(uv);
+  }
+
+  // From 1, or empty.
+  std::string uvIndexOf(std::string_view text) const {
+    if (text.starts_with('+')) text.remove_prefix(1);
+    int index = 0;
+    std::from_chars(text.data(), text.data() + text.size(), index);
+    if (index < 0) index += static_cast<int>(uvs.size()) + 1;
+    return index > 0 ? std::to_string(index) : "";
+  }
+
   void addFace(const TextLine& line) {
     const std::size_t corners = line.fields.size() - 1;
     if (corners < 3) line.refuse("a face needs at least 3 corners");
@@ -206,9 +232,12 @@ class CheckedText {
       const std::size_t lastSlash = corner.rfind('/');
       vertices_.use(corner.substr(0, firstSlash), line);
       (obj += ' ') += corner.substr(0, firstSlash);
+      const std::string uv =
+          firstSlash == std::string_view::npos ? "" : uvIndexOf(corner.substr(firstSlash + 1));
+      if (!uv.empty()) (obj += '/') += uv;
       if (lastSlash != firstSlash && lastSlash + 1 < corner.size()) {
         normals_.use(corner.substr(lastSlash + 1), line);
-        (obj += "//") += corner.substr(lastSlash + 1);
+        (obj += uv.empty() ? "//" : "/") += corner.substr(lastSlash + 1);
       }
     }
     obj += '\n';
@@ -217,9 +246,10 @@ class CheckedText {
   bool addMaterials(const std::string& file) {
     const std::optional<std::string> text = readSibling_(file);
     if (!text) return false;
+    const std::string folder = file.substr(0, file.find_last_of("/\\") + 1);
     try {
       TextLines lines(*text);
-      for (TextLine line; lines.next(line);) addMaterialStatement(line);
+      for (TextLine line; lines.next(line);) addMaterialStatement(line, folder);
     } catch (const InputError& error) {
       throw InputError(file + ": " + error.what());
     }
@@ -227,7 +257,7 @@ class CheckedText {
     return true;
   }
 
-  void addMaterialStatement(const TextLine& line) {
+  void addMaterialStatement(const TextLine& line, const std::string& folder) {
     const std::string& keyword = line.fields[0];
     if (keyword == "Kd" && hasNonFinite(line, 1)) {
       model_.note("A material's colour is not finite, and is drawn grey.");
@@ -235,13 +265,16 @@ class CheckedText {
     }
     if (keyword == "newmtl") {
       mtl += "newmtl " + materialToken(line) + "\nKd -1 -1 -1\n";  // until the file gives a colour
+      folderOfMaterial[materialToken(line)] = folder;
     } else if (keyword == "Kd" && line.textFrom(1).find_first_of("xs") != 0) {  // not xyz, spectral
       const bool grey = line.fields.size() == 2;
       checkNumbers(line, grey ? 1 : 3);
       const std::string values = ' ' + line.textFrom(1);
       mtl += "Kd" + (grey ? values + values + values : values) + '\n';
+    } else if (keyword == "map_Kd") {
+      mtl += line.textFrom(0) + '\n';
     } else if (keyword.starts_with("map_") || keyword == "bump" || keyword == "disp") {
-      model_.note("Textures are left out.");
+      model_.note("Of a material's textures, only map_Kd is drawn.");
     } else if (keyword == "d" && line.fields.size() == 2 && line.numberAt(1) < 1) {
       model_.note("Transparency is left out: everything is drawn opaque.");
     }
@@ -280,6 +313,7 @@ class CheckedText {
   IndexCheck vertices_{"vertex"};
   IndexCheck normals_{"normal"};
   double triangles_ = 0;
+  bool uvsDamaged_ = false;
 };
 
 glm::dvec3 vectorAt(const std::vector<double>& values, std::size_t index) {
@@ -289,6 +323,9 @@ glm::dvec3 vectorAt(const std::vector<double>& values, std::size_t index) {
 // Gathers the faces of one group that share a material.
 class MeshBuilder {
  public:
+  // Without `uvs`, the mesh gets no texture coordinates.
+  explicit MeshBuilder(std::span<const glm::vec2> uvs) : uvs_(uvs) {}
+
   void addFace(const tinyobj::attrib_t& attributes, std::span<const tinyobj::index_t> corners) {
     std::vector<glm::dvec3> positions;
     for (const auto& corner : corners)
@@ -306,6 +343,7 @@ class MeshBuilder {
 
   Mesh finish() {
     if (shared_.empty()) mesh_.normals.clear();  // the file gave none
+    if (!hasUvs_) mesh_.uvs.clear();
     return std::move(mesh_);
   }
 
@@ -315,9 +353,11 @@ class MeshBuilder {
                           const glm::dvec3& geometricNormal) {
     const auto next = static_cast<std::uint32_t>(mesh_.positions.size());
     const bool hasNormal = corner.normal_index >= 0;
+    const auto uv = static_cast<std::size_t>(corner.texcoord_index);
+    const bool hasUv = uv < uvs_.size() && !std::isnan(uvs_[uv].x);
     if (hasNormal) {
-      const auto [entry, isNew] =
-          shared_.try_emplace({corner.vertex_index, corner.normal_index}, next);
+      const auto [entry, isNew] = shared_.try_emplace(
+          {corner.vertex_index, corner.normal_index, hasUv ? corner.texcoord_index : -1}, next);
       if (!isNew) return entry->second;
     }
     mesh_.positions.push_back(vectorAt(attributes.vertices, corner.vertex_index));
@@ -326,16 +366,60 @@ class MeshBuilder {
     if (attributes.colors.size() == attributes.vertices.size()) {
       mesh_.colors.emplace_back(vectorAt(attributes.colors, corner.vertex_index));
     }
+    // The file counts from the bottom of an image.
+    if (!uvs_.empty())
+      mesh_.uvs.push_back(hasUv ? glm::vec2(uvs_[uv].x, 1 - uvs_[uv].y) : glm::vec2(0, 1));
+    hasUvs_ = hasUvs_ || hasUv;
     return next;
   }
 
+  std::span<const glm::vec2> uvs_;
+  bool hasUvs_ = false;
   Mesh mesh_;
-  std::map<std::pair<int, int>, std::uint32_t> shared_;
+  std::map<std::array<int, 3>, std::uint32_t> shared_;
+};
+
+// Gives parts their material's map_Kd. Each image is read once.
+class DiffuseMaps {
+ public:
+  DiffuseMaps(const CheckedText& checked, const ReadImage& readImage, Model& model)
+      : checked_(checked), readImage_(readImage), model_(model) {}
+
+  void apply(const tinyobj::material_t& material, Part& part) {
+    if (material.diffuse_texname.empty()) return;
+    const auto folder = checked_.folderOfMaterial.find(material.name);
+    const std::string name = (folder == checked_.folderOfMaterial.end() ? "" : folder->second) +
+                             material.diffuse_texname;
+    const auto leaveOut = [&](const std::string& reason) {
+      model_.note("The texture " + inQuotes(name) + " is left out: " + reason + ".");
+    };
+    if (part.mesh.uvs.empty()) return leaveOut("its faces have no texture coordinates");
+    if (!images_.contains(name)) {
+      images_[name] = "images are not read";
+      if (readImage_) images_[name] = readImage_(name);
+    }
+    if (const auto* reason = std::get_if<std::string>(&images_[name])) return leaveOut(*reason);
+
+    const tinyobj::texture_option_t& options = material.diffuse_texopt;
+    const TextureWrap wrap = options.clamp ? TextureWrap::ClampToEdge : TextureWrap::Repeat;
+    part.finish.texture = {.image = std::get<SharedImage>(images_[name]), .wrap = {wrap, wrap}};
+    if (material.diffuse[0] < 0) part.material.albedo = glm::vec3(1);
+    for (glm::vec2& uv : part.mesh.uvs) {
+      uv = {uv.x * options.scale[0] + options.origin_offset[0],
+            1 - ((1.0 - uv.y) * options.scale[1] + options.origin_offset[1])};
+    }
+  }
+
+ private:
+  const CheckedText& checked_;
+  const ReadImage& readImage_;
+  Model& model_;
+  std::map<std::string, std::variant<SharedImage, std::string>> images_;
 };
 
 }  // namespace
 
-Model readObj(std::string_view text, const ReadSibling& readSibling) {
+Model readObj(std::string_view text, const ReadSibling& readSibling, const ReadImage& readImage) {
   Model model;
   const CheckedText checked(text, readSibling, model);
   tinyobj::ObjReaderConfig config;
@@ -349,12 +433,14 @@ Model readObj(std::string_view text, const ReadSibling& readSibling) {
     cage->positions.push_back(vectorAt(reader.GetAttrib().vertices, i));
   model.cage = cage;
 
+  DiffuseMaps maps(checked, readImage, model);
   for (const tinyobj::shape_t& group : reader.GetShapes()) {
     std::map<int, MeshBuilder> byMaterial;
     std::span corners(group.mesh.indices);
     for (std::size_t face = 0; face < group.mesh.num_face_vertices.size(); ++face) {
       const std::size_t count = group.mesh.num_face_vertices[face];
-      byMaterial[group.mesh.material_ids[face]].addFace(reader.GetAttrib(), corners.first(count));
+      byMaterial.try_emplace(group.mesh.material_ids[face], checked.uvs)
+          .first->second.addFace(reader.GetAttrib(), corners.first(count));
       for (const auto& corner : corners.first(count)) cage->corners.push_back(corner.vertex_index);
       cage->endFace(0);
       corners = corners.subspan(count);
@@ -371,6 +457,7 @@ Model readObj(std::string_view text, const ReadSibling& readSibling) {
       if (material >= 0) {
         const double* diffuse = reader.GetMaterials()[material].diffuse;
         if (diffuse[0] >= 0) part.material.albedo = {diffuse[0], diffuse[1], diffuse[2]};
+        maps.apply(reader.GetMaterials()[material], part);
       } else if (checked.usesMaterials) {
         model.note("Faces without a known material are drawn grey.");
       }

@@ -1,21 +1,40 @@
 #include "scene/object_json.hpp"
 
 #include <glm/ext/matrix_transform.hpp>
+#include <numeric>
+#include <set>
 
 #include "base/trig.hpp"
+#include "scene/finish_json.hpp"
 #include "scene/shapes.hpp"
 
 namespace rp {
 namespace {
 
-enum class ShapeType : std::uint8_t { Plane, Box, Sphere, Torus, Mesh, RandomTriangles, Model };
+enum class ShapeType : std::uint8_t {
+  Plane,
+  Box,
+  Sphere,
+  Torus,
+  Mesh,
+  RandomTriangles,
+  Model,
+  Lines,
+  Points
+};
 constexpr auto namesOf(ShapeType) {
-  return nameList("plane", "box", "sphere", "torus", "mesh", "random-triangles", "model");
+  return nameList("plane", "box", "sphere", "torus", "mesh", "random-triangles", "model", "lines",
+                  "points");
 }
 
 enum class Normals : std::uint8_t { Flat, Smooth };
 constexpr auto namesOf(Normals) {
   return nameList("flat", "smooth");
+}
+
+enum class DrawnAs : std::uint8_t { Triangles, Lines, Points };
+constexpr auto namesOf(DrawnAs) {
+  return nameList("triangles", "lines", "points");
 }
 
 constexpr int kMaxSegments = 100'000;
@@ -36,22 +55,56 @@ glm::dvec3 readExtents(const JsonValue& json) {
   return {sides[0].positive(), sides[1].positive(), sides[2].positive()};
 }
 
-Mesh readInlineMesh(const JsonValue& shape) {
-  shape.allowKeys({"type", "positions", "normals", "colors", "triangles"});
+Mesh readVertices(const JsonValue& shape) {
   Mesh mesh;
   for (const JsonValue& position : shape["positions"].items())
     mesh.positions.push_back(position.vector3());
-  const auto count = static_cast<std::uint32_t>(mesh.positions.size());
-  if (count < 3) shape["positions"].refuse("needs at least three positions");
 
-  const auto perPosition = [&](std::string_view key, auto& values, Range range) {
+  const auto perPosition = [&](std::string_view key, auto& values, auto read) {
     const auto list = shape.find(key);
     if (!list) return;
-    for (const JsonValue& value : list->items()) values.emplace_back(value.vector3(range));
-    if (values.size() != count) list->refuse("must have one entry for each position");
+    for (const JsonValue& value : list->items()) values.emplace_back(read(value));
+    if (values.size() != mesh.positions.size())
+      list->refuse("must have one entry for each position");
   };
-  perPosition("normals", mesh.normals, {});
-  perPosition("colors", mesh.colors, kNotNegative);
+  perPosition("normals", mesh.normals, [](const JsonValue& value) { return value.vector3(); });
+  perPosition("colors", mesh.colors,
+              [](const JsonValue& value) { return value.vector3(kNotNegative); });
+  perPosition("uvs", mesh.uvs, readUv);
+  return mesh;
+}
+
+// Of a shape that is itself lines or points.
+std::optional<MarkKind> markKindOf(const JsonValue& shape) {
+  const auto type = shape["type"].choice<ShapeType>();
+  if (type == ShapeType::Points) return MarkKind::Points;
+  if (type != ShapeType::Lines) return std::nullopt;
+  const auto strip = shape.find("strip");
+  return strip && strip->boolean() ? MarkKind::LineStrip : MarkKind::Lines;
+}
+
+Mesh readLinesOrPoints(const JsonValue& shape, MarkKind kind) {
+  if (kind == MarkKind::Points) {
+    shape.allowKeys({"type", "positions", "colors", "uvs"});
+  } else {
+    shape.allowKeys({"type", "positions", "colors", "uvs", "strip"});
+  }
+  Mesh mesh = readVertices(shape);
+  const std::size_t count = mesh.positions.size();
+  if (count == 0) shape["positions"].refuse("needs a position");
+  if (count == 1 && kind != MarkKind::Points) shape["positions"].refuse("needs two positions");
+  if (count % 2 != 0 && kind == MarkKind::Lines)
+    shape["positions"].refuse("must come in pairs, unless \"strip\" is true");
+  mesh.normals.resize(count);
+  return mesh;
+}
+
+Mesh readInlineMesh(const JsonValue& shape) {
+  shape.allowKeys({"type", "positions", "normals", "colors", "uvs", "triangles"});
+  if (shape["positions"].items().size() < 3)
+    shape["positions"].refuse("needs at least three positions");
+  Mesh mesh = readVertices(shape);
+  const auto count = static_cast<std::uint32_t>(mesh.positions.size());
 
   if (const auto triangles = shape.find("triangles")) {
     for (const JsonValue& triangle : triangles->items()) {
@@ -81,6 +134,7 @@ Mesh readRandomTriangles(const JsonValue& shape) {
 }
 
 Mesh readMesh(const JsonValue& shape) {
+  if (const auto kind = markKindOf(shape)) return readLinesOrPoints(shape, *kind);
   switch (shape["type"].choice<ShapeType>()) {
     case ShapeType::Plane: {
       shape.allowKeys({"type", "size", "segments"});
@@ -190,6 +244,7 @@ void place(Part& part, const JsonValue& object, const glm::dmat4& transform) {
                     " from the origin");
     }
   }
+  if (mesh.triangles.empty()) return;
   const auto asked = object.find("normals");
   const bool flat = asked ? asked->choice<Normals>() == Normals::Flat : mesh.normals.empty();
   if (flat) mesh.shadeFlat();
@@ -201,7 +256,9 @@ std::vector<Part> readParts(const JsonValue& object, const Models& models, Scene
   if (!file) {
     std::vector<Part> parts(1);
     parts[0].mesh = readMesh(object["shape"]);
-    if (parts[0].mesh.colors.empty()) parts[0].material.albedo = kDefaultAlbedo;
+    const auto texture = object.find("texture");
+    if (parts[0].mesh.colors.empty() && (!texture || texture->isNull()))
+      parts[0].material.albedo = kDefaultAlbedo;
     return parts;
   }
   const auto model = models.find(*file);
@@ -213,7 +270,38 @@ std::vector<Part> readParts(const JsonValue& object, const Models& models, Scene
   return model->second->parts;
 }
 
+// Turns the object's parts into lines or points, if it is drawn as those.
+void makeMarks(SceneObject& object, const JsonValue& json) {
+  const auto draw = json.find("draw");
+  if (const auto kind = markKindOf(json["shape"])) {
+    if (draw) draw->refuse("applies only to a shape of triangles");
+    if (const auto lit = json.find("lit"); lit && lit->boolean())
+      lit->refuse("lines and points have no normals to be lit by");
+    Marks& marks = object.marks.emplace_back(Marks{std::move(object.parts[0]), *kind});
+    marks.part.material.lit = false;
+    marks.indices.resize(marks.part.mesh.positions.size());
+    std::iota(marks.indices.begin(), marks.indices.end(), 0);
+  } else {
+    const DrawnAs as = draw ? draw->choice<DrawnAs>() : DrawnAs::Triangles;
+    if (as == DrawnAs::Triangles) return;
+    object.marks.reserve(object.parts.size());
+    for (Part& part : object.parts)
+      object.marks.push_back(
+          marksOf(std::move(part), as == DrawnAs::Lines ? MarkKind::Lines : MarkKind::Points));
+  }
+  if (const auto flat = json.find("flatColors"); flat && flat->boolean())
+    flat->refuse("applies only to triangles");
+  object.parts.clear();
+  object.cage.reset();
+}
+
 }  // namespace
+
+glm::vec2 readUv(const JsonValue& json) {
+  const std::vector<JsonValue> pair = json.items();
+  if (pair.size() != 2) json.refuse("must be a list of two numbers");
+  return {pair[0].number(), pair[1].number()};
+}
 
 glm::ivec2 readPair(const JsonValue& json, int low, int high) {
   const std::vector<JsonValue> pair = json.items();
@@ -223,7 +311,8 @@ glm::ivec2 readPair(const JsonValue& json, int low, int high) {
 
 std::optional<std::string> modelFileOf(const JsonValue& object) {
   object.allowKeys({"name", "id", "shape", "position", "rotationDegrees", "scale", "albedo",
-                    "normals", "cull", "lit", "flatColors", "motion"});
+                    "normals", "cull", "lit", "flatColors", "motion", "texture", "blend", "opacity",
+                    "alphaCutoff", "draw"});
   const JsonValue shape = object["shape"];
   if (shape["type"].choice<ShapeType>() != ShapeType::Model) return std::nullopt;
   shape.allowKeys({"type", "file"});
@@ -233,6 +322,8 @@ std::optional<std::string> modelFileOf(const JsonValue& object) {
 void readObjects(const JsonValue& list, const Models& models, Scene& scene) {
   std::size_t nextId = 1;
   std::size_t triangles = 0;
+  std::set<SharedImage> images;
+  std::size_t texels = 0;
   const std::vector<JsonValue> objects = list.items();
   if (objects.size() > limits::kMaxObjects)
     list.refuse("more objects than the limit of " + std::to_string(limits::kMaxObjects));
@@ -251,14 +342,25 @@ void readObjects(const JsonValue& list, const Models& models, Scene& scene) {
     const glm::dmat4 transform = readTransform(json);
     if (const auto file = modelFileOf(json)) object.cage = models.at(*file)->cage;
     object.worldFromCage = transform;
+    readFinish(json, models, object.parts);
+    if (const auto texture = json.find("texture"); texture && !texture->isNull()) {
+      const SharedImage& image = object.parts[0].finish.texture->image;
+      if (images.insert(image).second) texels += image->size.pixelCount();
+      if (texels > 4 * kMaxSceneTexels)
+        texture->refuse("more texels in all than the limit of " +
+                        std::to_string(4 * kMaxSceneTexels));
+    }
     for (Part& part : object.parts) {
       checkTriangleCount(static_cast<double>(triangles += part.mesh.triangles.size()));
       place(part, json, transform);
     }
+    makeMarks(object, json);
     if (const auto motion = json.find("motion")) object.motion = readMotion(*motion);
     scene.objects.push_back(std::move(object));
   }
-  if (triangles == 0) list.refuse("there is no triangle to draw");
+  const auto hasMarks = [](const SceneObject& object) { return !object.marks.empty(); };
+  if (triangles == 0 && std::ranges::none_of(scene.objects, hasMarks))
+    list.refuse("there is no triangle to draw");
 }
 
 }  // namespace rp

@@ -15,5 +15,7 @@ std::optional<std::string> modelFileOf(const JsonValue& object);
 
 // A list of two whole numbers.
 glm::ivec2 readPair(const JsonValue& json, int low, int high);
+// A list of two numbers.
+glm::vec2 readUv(const JsonValue& json);
 
 }  // namespace rp

@@ -1,6 +1,7 @@
 #include "scene/scene.hpp"
 
 #include <glm/geometric.hpp>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
@@ -41,8 +42,25 @@ bool Scene::moves() const {
                              [](const SceneObject& object) { return object.motion.has_value(); });
 }
 
-Frame Scene::freeze(int tick) const {
-  checkTick(tick);
+std::vector<Feature> Scene::features() const {
+  std::set<Feature> used;
+  const auto addFinish = [&](const Finish& finish) {
+    if (finish.texture) used.insert(Feature::Textures);
+    if (finish.blend != BlendMode::None || finish.opacity < finish.alphaCutoff)
+      used.insert(Feature::Blending);
+  };
+  for (const SceneObject& object : objects) {
+    for (const Part& part : object.parts) addFinish(part.finish);
+    for (const Marks& marks : object.marks) {
+      addFinish(marks.part.finish);
+      used.insert(marks.kind == MarkKind::Points ? Feature::Points : Feature::Lines);
+    }
+  }
+  if (samples > 1) used.insert(Feature::Multisampling);
+  return {used.begin(), used.end()};
+}
+
+Frame Scene::freezeView() const {
   Frame frame{.size = size,
               .origin = origin,
               .viewProjection = glm::mat4(camera.viewProjection(size, origin)),
@@ -51,6 +69,12 @@ Frame Scene::freeze(int tick) const {
     frame.lights.push_back(
         {glm::vec3(light.position - origin), static_cast<float>(light.intensity)});
   }
+  return frame;
+}
+
+Frame Scene::freeze(int tick) const {
+  checkTick(tick);
+  Frame frame = freezeView();
   std::size_t vertices = 0;
   for (const SceneObject& object : objects) {
     for (const Part& part : object.parts) vertices += part.mesh.positions.size();

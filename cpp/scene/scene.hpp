@@ -24,12 +24,19 @@ struct SceneObject {
   std::optional<Motion> motion;
   std::shared_ptr<const Cage> cage;
   glm::dmat4 worldFromCage{1};
+  std::vector<Marks> marks;  // in world space
 };
 
 struct SceneLight {
   glm::dvec3 position{};
   double intensity = 0;
 };
+
+// What a scene may have beyond opaque triangles. A frozen `Frame` has none of them.
+enum class Feature : std::uint8_t { Textures, Blending, Multisampling, Lines, Points };
+constexpr auto namesOf(Feature) {
+  return nameList("textures", "blending", "multisampling", "lines", "points");
+}
 
 struct Scene {
   std::string name;
@@ -43,11 +50,15 @@ struct Scene {
   std::vector<int> ticks{0};  // the ones to verify
   Tolerances tolerances;
   std::vector<std::string> notes;
+  int samples = 1;  // in a pixel: 1 or 4
 
   std::size_t triangleCount() const;
   bool moves() const;
+  std::vector<Feature> features() const;
   // Rounds the scene at one tick to float32, once.
   Frame freeze(int tick) const;
+  // The same, but for its vertices, triangles and draws.
+  Frame freezeView() const;
   // For playback: a still scene that shows this one as it is between two ticks.
   Scene posed(double ticksElapsed) const;
   // Of the two seconds around `tick`, the tick at which things stand farthest from where they do

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/json_reader.hpp"
 #include "gpu/image.hpp"
+#include "scene/finish_json.hpp"
 #include "scene/framing.hpp"
 #include "scene/object_json.hpp"
 
@@ -27,7 +28,7 @@ JsonValue parseScene(std::string_view json) {
                                  std::to_string(kSceneFormatVersion));
   }
   root.allowKeys({"$schema", "formatVersion", "name", "description", "size", "origin", "camera",
-                  "ambient", "lights", "objects", "ticks", "tolerances"});
+                  "ambient", "lights", "objects", "ticks", "tolerances", "samples"});
   return root;
 }
 
@@ -101,9 +102,21 @@ std::vector<std::string> modelFilesOf(std::string_view json) {
   return files;
 }
 
+std::vector<std::string> imageFilesOf(std::string_view json) {
+  std::vector<std::string> files;
+  for (const JsonValue& object : parseScene(json)["objects"].items()) {
+    const auto file = imageFileOf(object);
+    if (file && std::ranges::find(files, file->text()) == files.end())
+      files.push_back(file->text());
+  }
+  return files;
+}
+
 InputPlace placeOfModelFile(std::string_view json, const std::string& file) {
   for (const JsonValue& object : parseScene(json)["objects"].items()) {
     if (modelFileOf(object) == file) return object["shape"]["file"].place();
+    if (const auto image = imageFileOf(object); image && image->text() == file)
+      return image->place();
   }
   return {};
 }
@@ -124,7 +137,14 @@ Scene readScene(std::string_view json, const Models& models, std::optional<Size>
   if (const auto tolerances = root.find("tolerances"))
     scene.tolerances = readTolerances(*tolerances);
 
+  if (const auto samples = root.find("samples")) {
+    scene.samples = samples->integer(0, 1'000'000);
+    if (scene.samples != 1 && scene.samples != 4)
+      samples->refuse("must be 1 or 4, which every device has");
+  }
+
   readObjects(root["objects"], models, scene);
+  limitTextures(scene);
 
   const auto camera = root.find("camera");
   scene.camera = camera ? readCamera(*camera) : framingCamera(scene);

@@ -25,6 +25,8 @@ std::string writeSummary(const Scene& scene) {
   for (const SceneLight& light : scene.lights) {
     lights.push_back({{"position", toJson(light.position)}, {"intensity", light.intensity}});
   }
+  Json features = Json::array();
+  for (const Feature feature : scene.features()) features.push_back(nameOf(feature));
   const Json summary = {{"name", scene.name},
                         {"description", scene.description},
                         {"width", scene.size.width},
@@ -35,6 +37,7 @@ std::string writeSummary(const Scene& scene) {
                         {"origin", toJson(scene.origin)},
                         {"camera", toJson(scene.camera)},
                         {"lights", lights},
+                        {"features", features},
                         {"notes", scene.notes}};
   // A note may quote a name that was cut in the middle of a character.
   return summary.dump(-1, ' ', false, Json::error_handler_t::replace);

@@ -1,6 +1,7 @@
 #include "scene/shapes.hpp"
 
 #include <glm/common.hpp>
+#include <glm/geometric.hpp>
 
 #include "base/random.hpp"
 #include "base/trig.hpp"
@@ -11,6 +12,7 @@ namespace {
 struct SurfacePoint {
   glm::dvec3 position;
   glm::dvec3 normal;
+  glm::dvec2 uv;
 };
 
 // Adds a grid over (u, v) in [0, 1]^2 whose front is along dP/du x dP/dv. Triangles with two
@@ -25,6 +27,7 @@ void addGrid(Mesh& mesh, glm::ivec2 segments, Surface surface) {
           surface(static_cast<double>(u) / segments.x, static_cast<double>(v) / segments.y);
       mesh.positions.push_back(point.position);
       mesh.normals.push_back(point.normal);
+      mesh.uvs.emplace_back(point.uv);
     }
   }
   const auto at = [&](int u, int v) -> std::uint32_t { return first + v * (segments.x + 1) + u; };
@@ -50,6 +53,13 @@ void addFace(Mesh& mesh, const glm::dvec3& size, int axis, int sign, glm::ivec3 
     point.position[uAxis] = (u - 0.5) * size[uAxis];
     point.position[vAxis] = (v - 0.5) * size[vAxis];
     point.normal[axis] = sign;
+    // An image stands upright on a side, and has its top towards -Z on the top.
+    const glm::dvec3 up = axis == 1 ? glm::dvec3(0, 0, -sign) : glm::dvec3(0, 1, 0);
+    glm::dvec3 onUnitFace{};
+    onUnitFace[uAxis] = u - 0.5;
+    onUnitFace[vAxis] = v - 0.5;
+    point.uv = {0.5 + glm::dot(onUnitFace, glm::cross(up, point.normal)),
+                0.5 - glm::dot(onUnitFace, up)};
     return point;
   });
 }
@@ -80,7 +90,7 @@ Mesh sphere(double radius, glm::ivec2 segments) {
   Mesh mesh;
   addGrid(mesh, segments, [&](double u, double v) {
     const glm::dvec3 normal = direction(360 * u, 180 * v - 90);
-    return SurfacePoint{radius * normal, normal};
+    return SurfacePoint{radius * normal, normal, {u, 1 - v}};
   });
   return mesh;
 }
@@ -89,7 +99,7 @@ Mesh torus(double radius, double tubeRadius, glm::ivec2 segments) {
   Mesh mesh;
   addGrid(mesh, segments, [&](double u, double v) {
     const glm::dvec3 normal = direction(360 * u, 360 * v);
-    return SurfacePoint{radius * direction(360 * u, 0) + tubeRadius * normal, normal};
+    return SurfacePoint{radius * direction(360 * u, 0) + tubeRadius * normal, normal, {u, 1 - v}};
   });
   return mesh;
 }

@@ -62,7 +62,9 @@ TEST(Obj, TakesColoursFromMaterialsAndVertices) {
   EXPECT_EQ(model.parts[0].material.albedo, glm::vec3(0.5, 0, 0));
   EXPECT_EQ(model.parts[1].material.albedo, glm::vec3(0.25));
   EXPECT_EQ(model.parts[2].material.albedo, kDefaultAlbedo);
-  EXPECT_EQ(model.notes, std::vector<std::string>{"Textures are left out."});
+  EXPECT_EQ(model.notes,
+            std::vector<std::string>{
+                "The texture \"a.png\" is left out: its faces have no texture coordinates."});
   EXPECT_EQ(obj("v 0 0 0 1 0 0\nv 1 0 0 0 1 0\nv 0 1 0 0 0 1\nf 1 2 3").parts[0].mesh.colors.at(1),
             glm::vec3(0, 1, 0));
 }

@@ -20,6 +20,7 @@
 #include "view/edges.hpp"
 #include "view/views.hpp"
 #include "wasm/convert.hpp"
+#include "wasm/textures.hpp"
 
 namespace rp::wasm {
 namespace {
@@ -32,12 +33,41 @@ DeviceProfile profileFrom(Text json) {
   return readProfile(json).resolved();
 }
 
-std::shared_ptr<Model> modelFromObj(Text text, const val& readSibling) {
-  return std::make_shared<Model>(readObj(text, [&](Text name) -> std::optional<std::string> {
+// `readImage` gives a picture, or the reason why there is none.
+std::shared_ptr<Model> modelFromObj(Text text, const val& readSibling, const val& readImage) {
+  const auto siblingOf = [&](Text name) -> std::optional<std::string> {
     const val sibling = readSibling(name);
     if (sibling.isUndefined()) return std::nullopt;
     return sibling.as<std::string>();
-  }));
+  };
+  std::vector<SharedImage> images;
+  const auto imageOf = [&](Text name) -> std::variant<SharedImage, std::string> {
+    const val image = readImage(name);
+    if (image.isString()) return image.as<std::string>();
+    addPicture(images, image);
+    return images.back();
+  };
+  return std::make_shared<Model>(readObj(text, siblingOf, imageOf));
+}
+
+// Gives its index.
+std::size_t addModelImage(Model& model, const val& picture) {
+  addPicture(model.images, picture);
+  return model.images.size() - 1;
+}
+
+void readGltfFinish(GltfPrimitive& primitive, const Model& model, const val& js) {
+  primitive.uvs = vectorFrom<glm::vec2, float>(js["uvs"]);
+  primitive.finish = {.blend = choiceFrom<BlendMode>(js["blend"]),
+                      .opacity = js["opacity"].as<float>(),
+                      .alphaCutoff = js["alphaCutoff"].as<float>()};
+  const val texture = js["texture"];
+  if (texture.isUndefined()) return;
+  primitive.finish.texture =
+      sampledFrom(texture, model.images.at(texture["image"].as<std::size_t>()));
+  primitive.uvScale = vectorFrom<glm::dvec2, double>(texture["scale"]).at(0);
+  primitive.uvRotationRadians = texture["rotation"].as<double>();
+  primitive.uvOffset = vectorFrom<glm::dvec2, double>(texture["offset"]).at(0);
 }
 
 void addGltfPrimitive(Model& model, const val& js) {
@@ -59,6 +89,7 @@ void addGltfPrimitive(Model& model, const val& js) {
        ++i) {
     primitive.worldFromBindPose[i] *= inverseBinds[i];
   }
+  readGltfFinish(primitive, model, js);
   addPrimitive(model, primitive);
 }
 
@@ -164,6 +195,7 @@ EMSCRIPTEN_BINDINGS(rasterproof) {
   class_<Model>("Model")
       .smart_ptr_constructor("ModelPointer", std::make_shared<Model>)
       .function("addGltfPrimitive", addGltfPrimitive)
+      .function("addImage", addModelImage)
       .function("note", &Model::note)
       .function("isEmpty", +[](const Model& model) { return model.parts.empty(); });
   class_<Models>("Models").constructor().function(
@@ -173,6 +205,7 @@ EMSCRIPTEN_BINDINGS(rasterproof) {
 
   function("sceneJsonFromText", +[](Text text) { return sceneJsonFromText(text); });
   function("modelFilesOf", +[](Text json) { return val::array(modelFilesOf(json)); });
+  function("imageFilesOf", +[](Text json) { return val::array(imageFilesOf(json)); });
   function(
       "placeOfModelFile", +[](Text json, Text file) { return toJs(placeOfModelFile(json, file)); });
   function("readScene", sceneFrom);

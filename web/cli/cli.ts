@@ -13,6 +13,7 @@ import {
   SWITCHES,
 } from '../labs/micropoly/types.ts';
 import { MAX_CLOCK_MS, MAX_SEED } from '../lib/options.ts';
+import { glossaryOf } from '../pipeline/verify.ts';
 import type { Shard } from '../report/types.ts';
 import { BUILT_IN_SCENES } from '../scene/built-in.ts';
 import { calibrateCommand } from './calibrate.ts';
@@ -185,7 +186,10 @@ function program(glossary: Glossary, finish: (outcome: keyof typeof EXIT_STATUS)
     .option('--port <N>', `port (default: ${DEFAULT_PORT}, or a free one)`, wholeNumber(0, 65_535))
     .action(serve);
 
-  const faults = glossary.faults.map(({ name, unit }) => ['', name, unit && `AMOUNT: ${unit}`]);
+  const faults = [
+    ...glossary.faults.map(({ name, unit }) => ['', name, unit && `AMOUNT: ${unit}`]),
+    ...(glossary.featureFaults ?? []).map((name) => ['', name, 'in a scene with that feature']),
+  ];
   addBrowserOptions(addFrameOptions(root.command('verify'), 'all that the scene lists'))
     .description('draw scenes on the GPU and judge every pixel')
     .argument('[SCENE...]', 'scenes, or folders of models (default: the built-in suite)')
@@ -314,7 +318,7 @@ function program(glossary: Glossary, finish: (outcome: keyof typeof EXIT_STATUS)
 watchPipes();
 markArgumentsAsInputs();
 try {
-  const glossary: Glossary = await withCore((core) => JSON.parse(core.glossary()));
+  const glossary = await withCore(glossaryOf);
   await program(glossary, (outcome) => {
     process.exitCode = EXIT_STATUS[outcome];
   }).parseAsync();

@@ -13,7 +13,7 @@ import {
 import { htmlDocument, pngFigure, ranOn } from '../report/document.ts';
 import { csv, json, png, slug } from '../report/files.ts';
 import { html } from '../report/markup.ts';
-import { subjectOf, type Verdict } from '../report/types.ts';
+import { opaqueSubjectOf, type Verdict } from '../report/types.ts';
 import { deviceHeading } from './calibrate.ts';
 import { type DriverOptions, NO_BROWSER, withDriver } from './driver.ts';
 import { complain, OutFolder, print, REPORTS_OF, textTable } from './output.ts';
@@ -37,7 +37,7 @@ async function onCpu(loaded: NamedScene, tick: number): Promise<Outcome> {
   return {
     report: {
       ...NO_BROWSER,
-      ...subjectOf(loaded.name, loaded.summary, tick),
+      ...opaqueSubjectOf(loaded.name, loaded.summary, tick, 'The experiments draw'),
       devices: [],
       ...results,
     },
@@ -60,7 +60,12 @@ function inBrowser(
       pictures: options.out !== undefined,
     });
     return {
-      report: { ...head, ...subjectOf(loaded.name, loaded.summary, tick), devices, ...results },
+      report: {
+        ...head,
+        ...opaqueSubjectOf(loaded.name, loaded.summary, tick, 'The experiments draw'),
+        devices,
+        ...results,
+      },
       pngs: new Map(files.map((file) => [file.replace(/\.png$/, ''), driver.take(file)])),
     };
   });

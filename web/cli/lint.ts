@@ -27,11 +27,16 @@ function lintText({ verdict, findings, frames }: LintReport): string {
     frame.verdict === 'error'
       ? []
       : [
-          [`${frame.file}: ${frameSentence(frame)}`, ...frame.notes.map((note) => `note: ${note}`)].join('\n'),
+          [
+            `${frame.file}: ${frameSentence(frame)}`,
+            ...frame.notes.map((note) => `note: ${note}`),
+          ].join('\n'),
           ...findings.filter(({ file }) => file === frame.file).map(hazardText),
         ],
   );
-  return [...paragraphs, `${verdict.toUpperCase()}: ${counted(findings.length, 'finding')}`].join('\n\n');
+  return [...paragraphs, `${verdict.toUpperCase()}: ${counted(findings.length, 'finding')}`].join(
+    '\n\n',
+  );
 }
 
 export async function lintCommand(
@@ -48,7 +53,9 @@ export async function lintCommand(
   let badInput = false;
 
   const add = (file: string, linted: Linted): void => {
-    const { findings: found, ...figures }: LintedFrame & { findings: Hazard[] } = JSON.parse(linted.report);
+    const { findings: found, ...figures }: LintedFrame & { findings: Hazard[] } = JSON.parse(
+      linted.report,
+    );
     const under = `frames/${frames.length + 1}-${slug(baseNameOf(file))}`;
     const frame = { file, ...figures, ...(folder && { map: `${under}/map.png` }) };
     const own = found.map((hazard) => ({ file, ...hazard }));

@@ -1,8 +1,9 @@
 import { withCore } from '../core/core.ts';
 import { InputError } from '../core/errors.ts';
-import type { Buffers, Size } from '../core/types.ts';
+import type { Buffers, Picture, Size } from '../core/types.ts';
+import { featureFrameOf } from '../pipeline/features.ts';
 import { json, npy, png } from '../report/files.ts';
-import { REPORT_FORMAT_VERSION, type RenderReport, subjectOf } from '../report/types.ts';
+import { opaqueSubjectOf, REPORT_FORMAT_VERSION, type RenderReport } from '../report/types.ts';
 import { counted } from '../report/words.ts';
 import { OutFolder, print, progress } from './output.ts';
 import { isRecording, renderRecording } from './recordings.ts';
@@ -27,7 +28,7 @@ export function renderCommand(
     return renderRecording(name, out);
   }
   return withScene(name, size, (loaded) =>
-    withCore((_, own) => {
+    withCore(async (_, own) => {
       const { scene, summary } = loaded;
       const folder = new OutFolder(out);
       folder.mustNotBeInput('color.npy', 'position.npy', 'image.png', 'render.json');
@@ -40,18 +41,24 @@ export function renderCommand(
       const buffers: Buffers = image.buffers();
       folder.write('color.npy', npy(buffers, buffers.color));
       folder.write('position.npy', npy(buffers, buffers.position));
-      folder.write('image.png', png(image.paint('color', image)));
+      const withFeatures = view === 'raster' && summary.features.length > 0;
+      const picture: Picture = withFeatures
+        ? own(await featureFrameOf(scene, tick)).predicted()
+        : image.paint('color', image);
+      folder.write('image.png', png(picture));
+      const leftOut = withFeatures ? 'color.npy and position.npy show' : `The ${view} view shows`;
+      const subject = opaqueSubjectOf(loaded.name, summary, tick, leftOut);
       folder.write(
         'render.json',
         json({
           formatVersion: REPORT_FORMAT_VERSION,
-          ...subjectOf(loaded.name, loaded.summary, tick),
+          ...subject,
           view,
           origin: summary.origin,
         } satisfies RenderReport),
       );
 
-      for (const note of summary.notes) progress(`note: ${note}`);
+      for (const note of subject.notes) progress(`note: ${note}`);
       print(
         `${name}: ${counted(summary.triangles, 'triangle')}, ${view} view, tick ${tick}, ${summary.width}x${summary.height}, written to ${out}`,
       );

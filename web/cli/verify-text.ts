@@ -16,10 +16,12 @@ import {
   blindSpotsSentence,
   count,
   counted,
+  featurePixelSentence,
   figure,
   findingSentences,
   pixelRows,
   runTitle,
+  unexplainedOf,
 } from '../report/words.ts';
 import { worstPixelSentence } from '../report/worst-pixel.ts';
 import { deviceHeading } from './calibrate.ts';
@@ -44,7 +46,7 @@ function row(run: Run): (string | number)[] {
   const applicable = run.controls.filter((control) => control.applicable);
   return [
     ...head,
-    count(exact.unexplained),
+    count(unexplainedOf(run)),
     count(run.undetermined),
     figure(exact.maxColorError, 2),
     `${applicable.filter(({ rejected }) => rejected).length} of ${applicable.length} planted faults caught`,
@@ -62,6 +64,8 @@ function pixelText(run: JudgedRun, pixel: PixelReport): string {
   ]);
   return [
     `${runTitle(run)}, pixel ${pixel.x},${pixel.y}`,
+    pixel.features &&
+      `  with the scene's features: ${pixel.features.cause}. ${featurePixelSentence(pixel.features)}`,
     `  against the CPU's picture: ${pixel.cause}. ${pixel.explanation} ${pixel.change}`,
     pixel.idealCause &&
       `  against the ray-traced picture: ${pixel.idealCause}. ${pixel.idealExplanation} ${pixel.idealChange}`,

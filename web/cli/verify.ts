@@ -1,6 +1,7 @@
 import { withCore } from '../core/core.ts';
 import { InputError, isInputError, messageOf } from '../core/errors.ts';
 import type { Fault, Size } from '../core/types.ts';
+import { faultOf } from '../pipeline/verify.ts';
 import { slug } from '../report/files.ts';
 import {
   type DeviceReport,
@@ -94,7 +95,7 @@ class Suite {
     const faults = await withCore((core) =>
       ticks.map((tick): Fault | null => {
         core.checkTick(tick);
-        return fault === undefined ? null : loaded.scene.readFault(fault, tick);
+        return fault === undefined ? null : faultOf(core, loaded.scene, fault, tick);
       }),
     );
 

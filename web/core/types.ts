@@ -96,12 +96,16 @@ export interface SceneSummary extends Size {
   origin: Vec3;
   camera: Camera;
   lights: { position: Vec3; intensity: number }[];
+  /** What the scene has beyond opaque triangles, such as `textures`. */
+  features: string[];
   notes: string[];
 }
 
 export interface Glossary {
   causes: { name: string; meaning: string; rgba: number[] }[];
   faults: { name: string; symptom: string; unit: string }[];
+  /** Those that need a scene with textures, blending, multisampling, lines or points. */
+  featureFaults?: string[];
 }
 
 export const TICKS_PER_SECOND = 120;

@@ -1,4 +1,5 @@
 import type { Api, Buffers, Frame } from '../core/types.ts';
+import type { PlainPass } from './plain-pass.ts';
 
 /** The adapter's own fields as the browser gives them, empty ones too. */
 export interface AdapterReport {
@@ -47,6 +48,8 @@ export interface Backend {
   readonly lost: boolean;
   /** One at a time. */
   draw(plan: DrawPlan): Promise<Buffers>;
+  /** Gives the target's texels, packed, in the API's own order of rows. Several may be under way. */
+  drawPlain(pass: PlainPass): Promise<Uint8Array<ArrayBuffer>>;
   destroy(): void;
 }
 

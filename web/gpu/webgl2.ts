@@ -7,10 +7,12 @@ import {
   namesSoftware,
 } from './backend.ts';
 import { withDefaultState } from './gl-state.ts';
+import type { PlainPass } from './plain-pass.ts';
 import { BYTES_PER_PIXEL, paddedRowPixels, unpackRows } from './readback.ts';
 import { Recent } from './recent.ts';
 import { glslFor } from './shaders.ts';
 import { MATERIAL_BYTES, packMaterials, packView } from './uniforms.ts';
+import { drawPlainPass } from './webgl2-plain.ts';
 import {
   bindNewBuffer,
   bindNewTargets,
@@ -99,6 +101,18 @@ export class WebGl2Backend implements Backend {
       }
       return this.inOwnState(() => this.finishReadback(plan, pending));
     });
+  }
+
+  drawPlain(pass: PlainPass): Promise<Uint8Array<ArrayBuffer>> {
+    const { gl } = this;
+    const { vertexShader, fragmentShader } = pass;
+    return withObjects(gl, (defer) =>
+      this.inOwnState(() => {
+        const key = vertexShader + fragmentShader;
+        const program = this.programs.get(key, () => link(gl, vertexShader, fragmentShader));
+        return drawPlainPass(gl, pass, program, defer);
+      }),
+    );
   }
 
   destroy(): void {

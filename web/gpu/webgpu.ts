@@ -7,9 +7,11 @@ import {
   namesSoftware,
 } from './backend.ts';
 import { withFlatColorsOnEveryCorner } from './flat-colors.ts';
+import type { PlainPass } from './plain-pass.ts';
 import { Recent } from './recent.ts';
 import { wgslFor } from './shaders.ts';
 import { MATERIAL_BYTES, packMaterials, packView } from './uniforms.ts';
+import { drawPlainPass } from './webgpu-plain.ts';
 import { type Resources, withErrorScopes, withResources } from './webgpu-support.ts';
 import { FloatTargets } from './webgpu-targets.ts';
 
@@ -37,7 +39,7 @@ export class WebGpuBackend implements Backend {
   lost = false;
   private readonly compatibility: boolean;
   private readonly bindings: GPUBindGroupLayout;
-  private readonly pipelines = new Recent<GPURenderPipeline>(16);
+  private readonly pipelines = new Recent<GPURenderPipeline>(32);
 
   constructor(readonly device: GPUDevice) {
     this.adapter = describeAdapter(device.adapterInfo);
@@ -82,6 +84,10 @@ export class WebGpuBackend implements Backend {
       const targets = await withErrorScopes(this.device, () => this.submit(plan, resources));
       return targets.read(this.device, plan);
     });
+  }
+
+  drawPlain(pass: PlainPass): Promise<Uint8Array<ArrayBuffer>> {
+    return drawPlainPass(this.device, pass, this.pipelines);
   }
 
   destroy(): void {

@@ -3,10 +3,11 @@
 import { json } from '@codemirror/lang-json';
 import { HighlightStyle, syntaxHighlighting } from '@codemirror/language';
 import { type Diagnostic, lintGutter, setDiagnostics } from '@codemirror/lint';
+import { EditorState } from '@codemirror/state';
 import { EditorView, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { minimalSetup } from 'codemirror';
-import type { PageStore } from './state.ts';
+import { type PageStore, sceneErrorOf } from './state.ts';
 
 const LOOK = [
   EditorView.theme({
@@ -28,50 +29,60 @@ const LOOK = [
   ),
 ];
 
-export function mountEditor(parent: HTMLElement, store: PageStore): void {
-  const view = new EditorView({
-    parent,
-    doc: store.state.json,
-    extensions: [
-      minimalSetup,
-      lineNumbers(),
-      lintGutter(),
-      json(),
-      LOOK,
-      EditorView.lineWrapping,
-      EditorView.contentAttributes.of({ 'aria-label': 'Scene JSON', tabindex: '0' }),
-      EditorView.updateListener.of(({ docChanged, state }) => {
-        if (docChanged && !following) store.set({ json: state.doc.toString(), typed: true });
-      }),
-    ],
-  });
+export interface Editor {
+  /** Puts the cursor on the mistake, which may be far down a long file. */
+  goToError(): void;
+}
 
-  // Nothing is dispatched at once, as the editor may be in the middle of its own update.
+export function mountEditor(parent: HTMLElement, store: PageStore): Editor {
   let following = false;
-  store.watch(['json', 'sceneError', 'verdict'], () =>
-    queueMicrotask(() => {
-      const { json: text, sceneError } = store.state;
-      if (!view.state.doc.eq(view.state.toText(text))) {
-        following = true;
-        view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text } });
-        following = false;
-      }
-      // The editor moves the mark of an earlier text along with what is typed.
-      if (sceneError && sceneError.json !== text) return;
-      // It counts a line break as one character, however the file has it.
-      const inEditor = (index: number): number => view.state.toText(text.slice(0, index)).length;
-      const { from, to } = sceneError?.span ?? { from: 0, to: 1 };
-      const marks: Diagnostic[] = sceneError
-        ? [
-            {
-              from: inEditor(from),
-              to: inEditor(to),
-              severity: 'error',
-              message: sceneError.message,
-            },
-          ]
-        : [];
-      view.dispatch(setDiagnostics(view.state, marks));
+  const extensions = [
+    minimalSetup,
+    lineNumbers(),
+    lintGutter(),
+    json(),
+    LOOK,
+    EditorView.lineWrapping,
+    EditorView.contentAttributes.of({ 'aria-label': 'Scene JSON', tabindex: '0' }),
+    EditorView.updateListener.of(({ docChanged, state }) => {
+      if (docChanged && !following) store.set({ json: state.doc.toString(), typed: true });
     }),
-  );
+  ];
+  const view = new EditorView({ parent, doc: store.state.json, extensions });
+
+  /** The editor counts a line break as one character, however the file has it. */
+  function mark(): Diagnostic | undefined {
+    const error = sceneErrorOf(store.state);
+    if (!error) return undefined;
+    const place = (index: number): number => view.state.toText(error.json.slice(0, index)).length;
+    const { from, to } = error.span ?? { from: 0, to: 1 };
+    return { from: place(from), to: place(to), severity: 'error', message: error.message };
+  }
+
+  let { source } = store.state;
+  function follow(): void {
+    const { state } = store;
+    const differs = !view.state.doc.eq(view.state.toText(state.json));
+    following = true;
+    // Undo stays within one scene: another's text would name files that this one lacks.
+    if (state.source !== source && (differs || state.source.entry !== source.entry))
+      view.setState(EditorState.create({ doc: state.json, extensions }));
+    else if (differs)
+      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: state.json } });
+    following = false;
+    source = state.source;
+    // While a person types, the editor moves the last mark along until the core has answered.
+    const now = mark();
+    if (now || differs || !state.sceneError)
+      view.dispatch(setDiagnostics(view.state, now ? [now] : []));
+  }
+  // Nothing is dispatched at once, as the editor may be in the middle of its own update.
+  store.watch(['source', 'json', 'sceneError'], () => queueMicrotask(follow));
+
+  return {
+    goToError() {
+      view.focus();
+      view.dispatch({ selection: { anchor: mark()?.from ?? 0 }, scrollIntoView: true });
+    },
+  };
 }

@@ -7,18 +7,23 @@ import { covers } from '../labs/precision/formula.ts';
 import { LANGUAGES, type ProbeRun } from '../labs/precision/types.ts';
 import { skippedSentences } from '../labs/precision/write-up.ts';
 import { API_NAMES } from '../report/words.ts';
+import { type Pictures, VIEWS } from './engine/protocol.ts';
 import type { Job } from './scheduler.ts';
 import {
   activeApi,
   dicingInputs,
+  freshDicing,
   freshRun,
+  isDrawn,
+  lastTickOf,
+  type Stamped,
   type State,
+  sameInputs,
   setupInputs,
   setupOf,
   type VerdictAnswer,
   viewsFor,
 } from './state.ts';
-import { lastTickOf } from './timeline.ts';
 
 function deviceJob(api: Api): Job {
   return {
@@ -63,6 +68,14 @@ function noGpu({ devices }: State): string {
   return `Verify cannot run: ${reasons}. The CPU views still work.`;
 }
 
+function stamped<Value>(state: State, value: Value): Stamped<Value> {
+  return { inputs: setupInputs(state), value };
+}
+
+function noPictures(why: string): Pictures {
+  return Object.fromEntries(Object.keys(VIEWS).map((view) => [view, why]));
+}
+
 const pictures: Job = {
   label: 'Drawing',
   keepsLateResult: true,
@@ -71,37 +84,46 @@ const pictures: Job = {
     return [...setupInputs(state), state.views, state.channel, state.gain, freshRun(state)];
   },
   async run(engine, state) {
-    const { views, channel, gain } = state;
-    const shown = await engine.show(setupOf(state), { views, channel, gain });
+    const { views, channel, gain, json } = state;
+    const shown = await engine.show(setupOf(state), { views, channel, gain }).then(
+      (answer): Partial<State> => ({ ...answer, sceneError: undefined }),
+      (error: unknown): Partial<State> => {
+        if (!isInputError(error)) throw error;
+        const sceneError = { message: error.message, json, span: spanOf(error) };
+        return { sceneError, pictures: noPictures('The scene has a mistake') };
+      },
+    );
+    const asked = await engine.filesAsked();
     return (now) =>
       now.source === state.source
         ? {
             ...shown,
-            pictures: { ...now.pictures, ...shown.pictures },
-            sceneError: undefined,
-            typed: now.typed && now.json !== state.json,
+            ...(asked &&
+              JSON.stringify(asked) !== JSON.stringify({ used: now.used, missing: now.missing }) &&
+              asked),
+            drawn: stamped(state, activeApi(state)),
+            typed: now.typed && (now.json !== json || shown.sceneError !== undefined),
           }
         : {};
   },
-  failed:
-    (error, { json }) =>
-    () =>
-      isInputError(error)
-        ? { sceneError: { message: error.message, json, span: spanOf(error) } }
-        : { notice: messageOf(error) },
+  failed: (error, state) => () => ({
+    pictures: noPictures(`This could not be drawn: ${messageOf(error)}`),
+    drawn: stamped(state, activeApi(state)),
+  }),
 };
 
 const verdict: Job = {
   label: 'Verifying',
-  inputs: (state) => (settled(state) ? setupInputs(state) : undefined),
+  // It waits for the pictures, so that it never stands over those of an earlier state.
+  inputs: (state) => (settled(state) && isDrawn(state) ? setupInputs(state) : undefined),
   async run(engine, state, report) {
     const value: VerdictAnswer = activeApi(state)
       ? await engine.verify(setupOf(state), proxy(report))
       : noGpu(state);
-    return () => ({ verdict: { inputs: setupInputs(state), value } });
+    return () => ({ verdict: stamped(state, value) });
   },
   failed: (error) => (state) => ({
-    verdict: { inputs: setupInputs(state), value: messageOf(error) },
+    verdict: stamped(state, messageOf(error)),
   }),
 };
 
@@ -109,10 +131,11 @@ const inspection: Job = {
   label: 'Inspecting',
   inputs(state) {
     const run = freshRun(state);
-    return run && state.pixel && [run, state.pixel];
+    return run && state.pixel ? [run, state.pixel] : undefined;
   },
-  async run(engine, { pixel: [x, y] = [0, 0] }) {
-    const inspected = await engine.inspect(x, y);
+  async run(engine, state) {
+    const [x, y] = state.pixel ?? [0, 0];
+    const inspected = stamped(state, await engine.inspect(x, y));
     return () => ({ inspected });
   },
   failed: () => () => ({ inspected: undefined, pixel: undefined }),
@@ -125,7 +148,7 @@ const edges: Job = {
     ready(state) && state.edgeBox ? [...setupInputs(state), state.edgeBox.join()] : undefined,
   async run(engine, state) {
     const value = await engine.edges(setupOf(state), state.edgeBox ?? [0, 0, 0, 0]);
-    return () => ({ edges: { inputs: setupInputs(state), value } });
+    return () => ({ edges: stamped(state, value) });
   },
   failed: () => () => ({ edges: undefined }),
 };
@@ -134,12 +157,14 @@ const spring: Job = {
   label: 'Stepping the spring',
   keepsLateResult: true,
   inputs: (state) =>
-    ready(state) && !state.capture ? [state.json, state.object, lastTickOf(state)] : undefined,
+    ready(state) && !state.capture
+      ? [state.source, state.json, state.object, lastTickOf(state)]
+      : undefined,
   async run(engine, state) {
     const curves = await engine.spring(state.json, state.object ?? 0, lastTickOf(state));
     return () => ({ spring: curves });
   },
-  failed: () => () => ({}),
+  failed: () => () => ({ spring: undefined }),
 };
 
 const experiments: Job = {
@@ -148,10 +173,10 @@ const experiments: Job = {
     settled(state) && state.section === 'experiments' ? setupInputs(state) : undefined,
   async run(engine, state) {
     const value = await engine.experiments(setupOf(state));
-    return () => ({ experiments: { inputs: setupInputs(state), value } });
+    return () => ({ experiments: stamped(state, value) });
   },
   failed: (error) => (state) => ({
-    experiments: { inputs: setupInputs(state), value: messageOf(error) },
+    experiments: stamped(state, messageOf(error)),
   }),
 };
 
@@ -223,24 +248,27 @@ const dicing: Job = {
     const answer = await engine.dice(state.json, state.dicing, state.dragging).catch(messageOf);
     return (now) =>
       typeof answer === 'string'
-        ? { diced: { inputs, frame: now.diced?.frame, error: answer } }
+        ? { diced: { inputs, error: answer, settings: now.diced?.settings } }
         : {
-            diced: { inputs, frame: answer },
+            diced: { inputs, frame: answer, settings: answer.results.settings },
             diceFrames: now.diceFrames + Number(!answer.finished && !now.paused),
           };
   },
-  failed: (error) => (state) => ({
-    diced: { inputs: dicingInputs(state), error: messageOf(error) },
+  failed: (error, state) => (now) => ({
+    diced: { inputs: dicingInputs(state), error: messageOf(error), settings: now.diced?.settings },
   }),
 };
 
 const flicker: Job = {
   label: 'Measuring flicker',
-  inputs: ({ flicker: asked, dicing: now }) =>
-    asked?.of === now && asked.value === undefined ? [asked] : undefined,
+  inputs(state) {
+    const { flicker: asked } = state;
+    const due = asked?.value === undefined && sameInputs(asked?.inputs, freshDicing(state)?.inputs);
+    return due ? [asked] : undefined;
+  },
   async run(engine, state) {
     const value = await engine.flicker(state.dicing);
-    return () => ({ flicker: { of: state.dicing, value } });
+    return () => ({ flicker: { inputs: dicingInputs(state), value } });
   },
   failed: (error) => () => ({ flicker: undefined, notice: messageOf(error) }),
 };

@@ -13,16 +13,29 @@ import {
   VIEWS,
   type View,
 } from './engine/protocol.ts';
-import { type Choices, FIRST_CHOICES, LAYOUTS, SECTIONS, type State } from './state.ts';
+import {
+  activeApi,
+  type Choices,
+  FIRST_CHOICES,
+  LAYOUTS,
+  SECTIONS,
+  type State,
+  viewsFor,
+} from './state.ts';
 
 const LINK_FORMAT_VERSION = 1;
 /** A person's own files travel in the link while they are no larger than this. */
 const MAX_LINKED_BYTES = 200_000;
+/** With the files, a packed scene of this length still fits in Firefox's longest URL, 1 MiB. */
+const MAX_PACKED_SCENE = 700_000;
+/** A longer text would hardly fit, and packing it at each edit would hold up the page. */
+const MAX_LINKED_SCENE = 4_000_000;
 
 export interface Link {
+  /** The source has an empty set of files when the link could not hold them. */
   choices: Choices;
-  /** The scene is a file that the link could not hold. */
-  needsFile: boolean;
+  /** The sender's edits were too large to travel. */
+  lacksEdits: boolean;
 }
 
 function pack(bytes: Uint8Array): string {
@@ -81,14 +94,24 @@ async function packFiles({ source: { files }, used }: State): Promise<string> {
   return pack(zipSync(contents, { mtime: new Date(2000, 0) }));
 }
 
+function packScene(json: string): string {
+  const packed = json.length > MAX_LINKED_SCENE ? '' : pack(deflateSync(strToU8(json)));
+  return packed.length > MAX_PACKED_SCENE ? '' : packed;
+}
+
 export async function writeLink(state: State): Promise<string> {
   const usual = fieldsOf(FIRST_CHOICES);
   const fields = new URLSearchParams({ v: String(LINK_FORMAT_VERSION) });
-  for (const [key, value] of Object.entries(fieldsOf(state))) {
-    if (key === 'scene' || String(value) !== String(usual[key])) fields.set(key, String(value));
+  // The API is the one that the sender saw, as another browser may start with another.
+  const seen = { ...state, api: activeApi(state) ?? state.api };
+  usual.views = viewsFor(FIRST_CHOICES.views, FIRST_CHOICES.api, seen.api);
+  for (const [key, value] of Object.entries(fieldsOf(seen))) {
+    if (key === 'scene' || key === 'api' || String(value) !== String(usual[key]))
+      fields.set(key, String(value));
   }
-  if (state.json !== state.original) fields.set('json', pack(deflateSync(strToU8(state.json))));
+  if (state.json !== state.original) fields.set('json', packScene(state.json));
   if (state.source.files) fields.set('files', await packFiles(state));
+  if (fields.get('files') === '' && state.source.kept) fields.set('kept', state.source.kept);
   return `#${fields}`.replaceAll('%2C', ',');
 }
 
@@ -160,17 +183,23 @@ export function readLink(hash: string): Link {
       Object.entries(contents).map(([path, bytes]) => [path, new Blob([new Uint8Array(bytes)])]),
     );
   });
+  const api = read('api', oneOf(APIS)) ?? usual.api;
   return {
-    needsFile: files?.size === 0,
+    lacksEdits: fields.get('json') === '',
     choices: {
+      ...usual,
       section: read('section', oneOf(SECTIONS)) ?? usual.section,
-      source: { entry: fields.get('scene') ?? usual.source.entry, files },
-      json: read('json', (text) => strFromU8(inflateSync(unpack(text)))) ?? '',
+      source: {
+        entry: fields.get('scene') ?? usual.source.entry,
+        files,
+        kept: fields.get('kept') ?? undefined,
+      },
+      json: read('json', (text) => text && strFromU8(inflateSync(unpack(text)))) ?? '',
       tick: read('tick', between(0, 1e6, true)) ?? usual.tick,
-      api: read('api', oneOf(APIS)) ?? usual.api,
+      api,
       fault: fields.get('fault') ?? usual.fault,
       reference,
-      views: read('views', listOf(view, view, view)) ?? usual.views,
+      views: read('views', listOf(view, view, view)) ?? viewsFor(usual.views, usual.api, api),
       layout: read('layout', oneOf(LAYOUTS)) ?? usual.layout,
       wipe: read('wipe', between(0, 1)) ?? usual.wipe,
       channel: read('channel', oneOf(Object.keys(CHANNELS) as Channel[])) ?? usual.channel,

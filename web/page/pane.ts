@@ -75,9 +75,13 @@ function paintMarker(context: Context, placement: Placement, [column, row]: Poin
 export function paintPane(
   canvas: HTMLCanvasElement,
   pictures: (ImageBitmap | undefined)[],
-  placement: Placement,
+  placement: Placement | undefined,
   state: State,
 ): void {
+  if (!placement) {
+    canvas.getContext('2d', { willReadFrequently: true })?.reset();
+    return;
+  }
   const { width, height } = placement.pane;
   const [wide, high] = [
     Math.round(width * devicePixelRatio),

@@ -57,6 +57,19 @@ export function editScene(store: PageStore, edit: (scene: EditableScene) => void
   store.set({ json: sceneText(scene) });
 }
 
+/** The object that the sliders start with. The text may be one that the core refuses. */
+export function firstMovingObject(json: string): number {
+  try {
+    const { objects }: EditableScene = JSON.parse(json);
+    return Math.max(
+      0,
+      objects.findIndex(({ motion }) => motion),
+    );
+  } catch {
+    return 0;
+  }
+}
+
 export function distanceToTarget({ eye, target }: Camera): number {
   return Math.hypot(...mix(1, eye, -1, target));
 }
@@ -77,13 +90,28 @@ function unit(a: Vec3): Vec3 {
 export function orbit(camera: Camera, around: number, upwards: number): void {
   const up = unit(camera.up ?? [0, 1, 0]);
   const distance = distanceToTarget(camera);
+  if (distance === 0) return;
   const back = unit(mix(1, camera.eye, -1, camera.target));
   const right = unit(cross(up, back));
   const level = mix(Math.cos(around), cross(right, up), Math.sin(around), right);
   const height = Math.asin(back[0] * up[0] + back[1] * up[1] + back[2] * up[2]);
   const pitch = Math.max(-1.55, Math.min(1.55, height + upwards));
   const offset = mix(distance * Math.cos(pitch), level, distance * Math.sin(pitch), up);
-  const decimals = Math.max(0, 5 - Math.floor(Math.log10(distance)));
+  placeEye(camera, offset);
+}
+
+/** Moves the eye along its line of sight. An eye that is at its target takes the line of `first`. */
+export function dolly(camera: Camera, distance: number, first: Camera): void {
+  const { eye, target } = distanceToTarget(camera) > 0 ? camera : first;
+  const back = unit(mix(1, eye, -1, target));
+  placeEye(camera, mix(Math.max(0, distance), back, 0, back), 9);
+}
+
+function placeEye(camera: Camera, offset: Vec3, digits = 6): void {
+  const decimals = Math.min(
+    100,
+    Math.max(0, digits - 1 - Math.floor(Math.log10(Math.hypot(...offset)))),
+  );
   camera.eye = mix(1, camera.target, 1, offset).map((value) =>
     Number(value.toFixed(decimals)),
   ) as Vec3;

@@ -1,6 +1,13 @@
 import type { InputPlace } from '../core/errors.ts';
-import { APIS, type Api, type Glossary, type SpringCurves } from '../core/types.ts';
-import { FIRST_POSE } from '../labs/micropoly/types.ts';
+import {
+  APIS,
+  type Api,
+  type Glossary,
+  type Size,
+  type SpringCurves,
+  TICKS_PER_SECOND,
+} from '../core/types.ts';
+import { type DiceSettings, FIRST_POSE } from '../labs/micropoly/types.ts';
 import type { Formula, InputRange, ProbeRun } from '../labs/precision/types.ts';
 import type { JudgedRun, PixelReport } from '../report/types.ts';
 import { FIRST_SCENE } from '../scene/built-in.ts';
@@ -19,8 +26,18 @@ import type {
 } from './engine/protocol.ts';
 import type { Store } from './store.ts';
 
-export const SECTIONS = ['verify', 'experiments', 'precision', 'micropolygons', 'device'] as const;
+export const SECTIONS = [
+  'verify',
+  'recordings',
+  'experiments',
+  'precision',
+  'micropolygons',
+  'device',
+] as const;
 export const LAYOUTS = ['side', 'wipe'] as const;
+
+export const SPAN_TICKS = 10 * TICKS_PER_SECOND;
+export const MAX_TICK = 1_000_000;
 
 /** The part of the image that every pane shows. */
 export interface Viewport {
@@ -31,7 +48,13 @@ export interface Viewport {
   y: number;
 }
 
-/** What a person chooses, and a link holds. */
+/** One of a person's own scenes: its path, and the id of its kept files. */
+export interface OwnScene {
+  entry: string;
+  kept: string;
+}
+
+/** What a person chooses. The browser keeps it for each entry of the history, and a link holds it. */
 export interface Choices {
   section: (typeof SECTIONS)[number];
   source: Source;
@@ -51,6 +74,7 @@ export interface Choices {
   pixel: [number, number] | undefined;
   /** The object that the sliders and the spring's plots are about. */
   object: number | undefined;
+  editWith: 'sliders' | 'json';
   /** The expression in the precision lab. */
   formula: Formula;
   dicing: Dicing;
@@ -66,13 +90,15 @@ export interface Stamped<Value> {
 export type VerdictAnswer = { run: JudgedRun; worst: [number, number][] } | string;
 
 export interface State extends Choices {
-  /** The scene as its file has it, and the files that it needed. */
+  /** The scene as its file has it, the files that it needed, and those that it lacks. */
   original: string;
   used: string[];
+  missing: string[];
+  own: OwnScene[];
   capture: Opened['capture'];
   /** The text came from outside the sliders, and the core has not accepted it yet. */
   typed: boolean;
-  /** The file that is being read. */
+  /** What is being read. */
   opening: string | undefined;
   /** Goes up when a person asks for another try. */
   attempt: number;
@@ -85,27 +111,39 @@ export interface State extends Choices {
   progress: string | undefined;
   /** Something that went wrong outside a verdict. */
   notice: string | undefined;
+  /** The notice about a scene that the editor can show. */
+  mendable: string | undefined;
+  /** Why the browser keeps nothing. */
+  unkept: string | undefined;
+  /** What the page has done that a person may not expect. */
+  hint: string | undefined;
 
   glossary: Glossary | undefined;
   devices: Partial<Record<Api, DeviceAnswer>>;
   summary: Summary | undefined;
-  /** Why the scene's text cannot be used. */
-  /** `span` is in `json`, the text that was refused. */
+  /** Why the scene's text cannot be used. `span` is in `json`, the text that was refused. */
   sceneError: { message: string; json: string; span: InputPlace['span'] } | undefined;
   pictures: Pictures;
+  /** The setup that the pictures are of, and its API. */
+  drawn: Stamped<Api | undefined> | undefined;
+  /** In CSS pixels. */
+  paneSize: Size | undefined;
   /** The pixels whose edges are to be drawn, when they are large enough. */
   edgeBox: [number, number, number, number] | undefined;
   edges: Stamped<Float32Array> | undefined;
   spring: SpringCurves | undefined;
   verdict: Stamped<VerdictAnswer> | undefined;
-  inspected: PixelReport | undefined;
+  inspected: Stamped<PixelReport> | undefined;
   experiments: Stamped<ExperimentsAnswer | string> | undefined;
-  /** After an error, the last good frame stays in view. */
-  diced: { inputs: unknown[]; frame?: DicedFrame; error?: string } | undefined;
+  /** `settings` are the last good frame's, which the controls go on from after an error. */
+  diced:
+    | { inputs: unknown[]; frame?: DicedFrame; error?: string; settings?: DiceSettings }
+    | undefined;
   /** Goes up to ask for another frame of micropolygons. While paused, only that gets one. */
   diceFrames: number;
   paused: boolean;
-  flicker: { of: Dicing; value?: number } | undefined;
+  /** Without a value while it is being measured. */
+  flicker: Stamped<number | undefined> | undefined;
   alerts: Record<'count' | 'megabytes' | 'stageMs', number>;
   /** For each API, its results or why there are none. */
   probes: Partial<Record<Api, ProbeRun | string>>;
@@ -143,14 +181,31 @@ export const FIRST_CHOICES: Choices = {
   viewport: WHOLE_IMAGE,
   pixel: undefined,
   object: undefined,
+  editWith: 'sliders',
   formula: { text: 'a * b - c * d', ranges: [] },
   dicing: { scene: 'cad-part', choices: { size: [384, 216] }, pose: FIRST_POSE, fault: '' },
 };
 
+/** All that has been worked out for a scene, before any of it has. */
+export const NO_RESULTS = {
+  summary: undefined,
+  sceneError: undefined,
+  pictures: {},
+  drawn: undefined,
+  edges: undefined,
+  spring: undefined,
+  verdict: undefined,
+  inspected: undefined,
+  experiments: undefined,
+};
+
 export const FIRST_STATE: State = {
   ...FIRST_CHOICES,
+  ...NO_RESULTS,
   original: '',
   used: [],
+  missing: [],
+  own: [],
   capture: undefined,
   typed: false,
   opening: undefined,
@@ -161,17 +216,13 @@ export const FIRST_STATE: State = {
   cancelled: false,
   progress: undefined,
   notice: undefined,
+  mendable: undefined,
+  unkept: undefined,
+  hint: undefined,
   glossary: undefined,
   devices: {},
-  summary: undefined,
-  sceneError: undefined,
-  pictures: {},
+  paneSize: undefined,
   edgeBox: undefined,
-  edges: undefined,
-  spring: undefined,
-  verdict: undefined,
-  inspected: undefined,
-  experiments: undefined,
   diced: undefined,
   diceFrames: 0,
   paused: false,
@@ -214,14 +265,40 @@ export function sameInputs(a: unknown[] | undefined, b: unknown[] | undefined): 
   return a !== undefined && a.length === b?.length && a.every((input, i) => input === b[i]);
 }
 
-/** A result of the present setup, or nothing. */
+/** A result of the present setup, or nothing. The menu and the URL already name a scene that is being opened. */
 export function fresh<Value>(state: State, result: Stamped<Value> | undefined): Value | undefined {
-  return sameInputs(result?.inputs, setupInputs(state)) ? result?.value : undefined;
+  const current = !state.opening && sameInputs(result?.inputs, setupInputs(state));
+  return current ? result?.value : undefined;
 }
 
 export function freshRun(state: State): JudgedRun | undefined {
   const answer = fresh(state, state.verdict);
   return typeof answer === 'object' ? answer.run : undefined;
+}
+
+export function isDrawn(state: State): boolean {
+  return sameInputs(state.drawn?.inputs, setupInputs(state));
+}
+
+export function freshDicing(state: State): State['diced'] {
+  const current = !state.opening && sameInputs(state.diced?.inputs, dicingInputs(state));
+  return current ? state.diced : undefined;
+}
+
+/** The mistake in the scene's text as it is now. */
+export function sceneErrorOf({ sceneError, json }: State): State['sceneError'] {
+  return sceneError?.json === json ? sceneError : undefined;
+}
+
+/** Playback and the plots run this far. */
+export function lastTickOf({ tick }: State): number {
+  return Math.min(MAX_TICK, Math.max(1, Math.ceil(tick / SPAN_TICKS)) * SPAN_TICKS);
+}
+
+/** Chooses an API, and gives it the other one's pane. */
+export function withApi(state: State, api: Api): Partial<State> {
+  const from = activeApi(state) ?? api;
+  return { api, views: viewsFor(state.views, from, activeApi({ ...state, api }) ?? api) };
 }
 
 /** The views with the pane of one API given to another. */

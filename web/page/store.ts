@@ -1,7 +1,11 @@
+interface Watcher<State> {
+  keys: readonly (keyof State)[];
+  notify: (state: State) => void;
+}
+
 /** One object of state, and those who watch parts of it. */
 export class Store<State extends object> {
-  private readonly watchers: { keys: readonly (keyof State)[]; notify: (state: State) => void }[] =
-    [];
+  private readonly watchers = new Set<Watcher<State>>();
 
   constructor(private current: State) {}
 
@@ -13,14 +17,21 @@ export class Store<State extends object> {
     const before = this.current;
     const after = { ...before, ...patch };
     this.current = after;
-    for (const { keys, notify } of this.watchers) {
-      if (keys.some((key) => !Object.is(before[key], after[key]))) notify(this.current);
+    for (const { keys, notify } of [...this.watchers]) {
+      try {
+        if (keys.some((key) => !Object.is(before[key], after[key]))) notify(this.current);
+      } catch (error) {
+        // The other watchers must still hear of it, or an old verdict would stay on the screen.
+        reportError(error);
+      }
     }
   }
 
-  /** Notifies now, and whenever one of `keys` changes. */
-  watch(keys: readonly (keyof State)[], notify: (state: State) => void): void {
-    this.watchers.push({ keys, notify });
+  /** Notifies now, and whenever one of `keys` changes, until the returned function is called. */
+  watch(keys: readonly (keyof State)[], notify: (state: State) => void): () => void {
+    const watcher = { keys, notify };
+    this.watchers.add(watcher);
     notify(this.current);
+    return () => this.watchers.delete(watcher);
   }
 }

@@ -1,7 +1,7 @@
 // Between a pane's CSS pixels and the image's.
 
 import type { Size } from '../core/types.ts';
-import type { Viewport } from './state.ts';
+import type { State, Viewport } from './state.ts';
 
 export type Point = [number, number];
 
@@ -71,4 +71,9 @@ export class Placement {
       factor,
     );
   }
+}
+
+/** Nothing until there is an image, and a pane on the screen to hold it. */
+export function placementOf({ viewport, summary, paneSize }: State): Placement | undefined {
+  return summary && paneSize?.width ? new Placement(viewport, summary, paneSize) : undefined;
 }

@@ -1,6 +1,7 @@
-import { type Calibration, withCore } from '../core/core.ts';
+import { type Calibration, type DeviceFit, withCore } from '../core/core.ts';
 import type { Api, Frame, Profile, Size } from '../core/types.ts';
 import type { Backend } from '../gpu/backend.ts';
+import { probePasses } from '../gpu/probes/passes.ts';
 import { WebGl2Backend } from '../gpu/webgl2.ts';
 import { WebGpuBackend } from '../gpu/webgpu.ts';
 import type { DeviceReport } from '../report/types.ts';
@@ -12,6 +13,8 @@ export interface Device {
   profile: Profile;
   /** Some GPUs choose their subpixel bits by the size, so each size is measured once. */
   profileAt(size: Size): Promise<Profile>;
+  /** How it filters, blends and draws samples and lines. It is measured when first asked for. */
+  fit(): Promise<DeviceFit>;
 }
 
 export function reportOf(device: Device, profile: Profile = device.profile): DeviceReport {
@@ -23,6 +26,13 @@ async function runProbes(backend: Backend, calibration: Calibration): Promise<Pr
     calibration.observe(await backend.draw({ frame, nativeFlat: true }));
   }
   return JSON.parse(calibration.profile());
+}
+
+async function measureFit(backend: Backend): Promise<DeviceFit> {
+  const probes = await Promise.all(
+    probePasses(backend.api).map(async (pass) => ({ pass, drawn: await backend.drawPlain(pass) })),
+  );
+  return withCore((core) => new core.DeviceFit(backend.api, probes));
 }
 
 export async function calibrated(backend: Backend): Promise<Device> {
@@ -41,7 +51,12 @@ export async function calibrated(backend: Backend): Promise<Device> {
     bySize.set(key, measured);
     return measured;
   }
-  return { backend, profile, profileAt };
+  let measuredFit: DeviceFit | undefined;
+  async function fit(): Promise<DeviceFit> {
+    measuredFit ??= await measureFit(backend);
+    return measuredFit;
+  }
+  return { backend, profile, profileAt, fit };
 }
 
 /** Opens and calibrates each API when it is first asked for, and again after its device is lost. */

@@ -1,6 +1,14 @@
-import { type Image, present, type Scene, type Verification, withCore } from '../core/core.ts';
+import {
+  type Core,
+  type FeatureFrame,
+  type Image,
+  present,
+  type Scene,
+  type Verification,
+  withCore,
+} from '../core/core.ts';
 import { InputError } from '../core/errors.ts';
-import type { Api, Buffers, Fault, Frame, Picture, Profile } from '../core/types.ts';
+import type { Api, Buffers, Fault, Frame, Glossary, Picture, Profile } from '../core/types.ts';
 import type { DrawPlan } from '../gpu/backend.ts';
 import { planWithFault } from '../gpu/faults.ts';
 import { npy } from '../report/files.ts';
@@ -19,6 +27,33 @@ export interface VerifyOptions {
 }
 
 export class FaultCannotShow extends InputError {}
+
+export function glossaryOf(core: Core): Glossary {
+  return { ...JSON.parse(core.glossary()), featureFaults: core.featureFaults() };
+}
+
+/** Whether `NAME` or `NAME=AMOUNT` is planted in the frame that has a scene's features. */
+export function isFeatureFault(core: Core, text: string | undefined): text is string {
+  const names: string[] = core.featureFaults();
+  const [name = '', amount] = text?.split('=') ?? [];
+  if (!names.includes(name)) return false;
+  if (amount !== undefined) throw new InputError(`the fault ${name} takes no amount`);
+  return true;
+}
+
+export function faultOf(core: Core, scene: Scene, text: string, tick: number): Fault {
+  return isFeatureFault(core, text) ? { name: text, amount: 0 } : scene.readFault(text, tick);
+}
+
+/** Nothing for a fault of the features. */
+export function geometryFaultOf(
+  core: Core,
+  scene: Scene,
+  text: string | undefined,
+  tick: number,
+): Fault | undefined {
+  return text === undefined || isFeatureFault(core, text) ? undefined : scene.readFault(text, tick);
+}
 
 /** What the core predicts under. Without a device it is the default profile. */
 export function referenceOf(profile: Profile | undefined, settings?: object): string {
@@ -56,8 +91,7 @@ export function verify(
 
     const draw = (planted: Fault | undefined): Promise<Buffers> =>
       backend.draw(planOf(scene, tick, backend.api, planted, frame));
-    const fault: Fault | undefined =
-      options.fault === undefined ? undefined : scene.readFault(options.fault, tick);
+    const fault = geometryFaultOf(core, scene, options.fault, tick);
     if (fault && !verification.plant(fault.name, fault.amount)) {
       throw new FaultCannotShow(
         `the fault ${fault.name} cannot show in this scene at ${frame.width}x${frame.height}`,
@@ -79,25 +113,39 @@ export function verify(
   });
 }
 
-export function judgedOf(verification: Verification): Judged {
-  return JSON.parse(verification.report());
+/** Here and below, `features` is the scene's other judged frame, if it has one. */
+export function judgedOf(verification: Verification, features?: FeatureFrame): Judged {
+  return JSON.parse(features ? features.report(verification) : verification.report());
 }
 
-export function inspect(verification: Verification, x: number, y: number): PixelReport {
-  return JSON.parse(verification.inspect(x, y));
+export function inspect(
+  verification: Verification,
+  x: number,
+  y: number,
+  features?: FeatureFrame,
+): PixelReport {
+  const report: PixelReport = JSON.parse(verification.inspect(x, y));
+  return features ? { ...report, features: JSON.parse(features.inspect(x, y)) } : report;
 }
 
 /** The pixels that differ most tellingly, as [x, y]. */
-export function worstPixels(verification: Verification, count: number): [number, number][] {
-  const flat: Int32Array = verification.worstPixels(count);
+export function worstPixels(
+  verification: Verification,
+  count: number,
+  features?: FeatureFrame,
+): [number, number][] {
+  const wrong: Int32Array | undefined = features?.worstPixels(count);
+  const flat: Int32Array = wrong?.length ? wrong : verification.worstPixels(count);
   return Array.from({ length: flat.length / 2 }, (_, i) => [
     flat[2 * i] ?? 0,
     flat[2 * i + 1] ?? 0,
   ]);
 }
 
-export function worstReports(verification: Verification): PixelReport[] {
-  return worstPixels(verification, 3).map(([x, y]) => inspect(verification, x, y));
+export function worstReports(verification: Verification, features?: FeatureFrame): PixelReport[] {
+  return worstPixels(verification, 3, features).map(([x, y]) =>
+    inspect(verification, x, y, features),
+  );
 }
 
 /** The judged channel that makes the most telling picture. */
@@ -107,6 +155,7 @@ export function mainChannelOf(verification: Verification): 'color' | 'depth' | '
 
 export function picturesOf(
   verification: Verification,
+  features?: FeatureFrame,
 ): Promise<Partial<Record<PictureName, Picture>>> {
   return withCore((core) => {
     const predicted = present(verification.predicted());
@@ -118,6 +167,12 @@ export function picturesOf(
       difference: predicted.paintDifference(device, channel, core.defaultGain),
       causes: verification.paintCauses(false),
       ...(verification.hasIdeal() && { 'ideal-causes': verification.paintCauses(true) }),
+      ...(features && {
+        'features-reference': features.predicted(),
+        'features-device': features.device(),
+        'features-difference': core.paintLevelDifference(features.predicted(), features.device()),
+        'features-causes': features.paintCauses(verification),
+      }),
     };
   });
 }

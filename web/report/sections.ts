@@ -7,11 +7,13 @@ import {
   adapterKind,
   controlState,
   count,
+  featurePixelSentence,
   figure,
   findingExtent,
   pixelRows,
   probeRows,
   profileFields,
+  unexplainedOf,
 } from './words.ts';
 
 const MARKS: Record<GateVerdict, string> = {
@@ -37,7 +39,7 @@ export function notesList(notes: string[]): Content {
 }
 
 export function diagnosisList({ diagnosis, gates }: Judged): Content {
-  if (gates.exact.verdict === 'pass') return null;
+  if (gates.exact.verdict === 'pass' && gates.features?.verdict !== 'fail') return null;
   if (diagnosis.length === 0)
     return html`<p class="diagnosis">None of the simulated faults explains this failure.</p>`;
   return html`<ol class="diagnosis">${diagnosis.map(
@@ -49,7 +51,8 @@ export function diagnosisList({ diagnosis, gates }: Judged): Content {
 }
 
 /** A capture has the exact gate alone. */
-export function gatesTable({ gates: { exact, interior, declared }, idealCauses }: Judged): Markup {
+export function gatesTable({ gates, features, idealCauses }: Judged): Markup {
+  const { exact, interior, declared } = gates;
   const name = (gate: string, decides: boolean): Markup =>
     html`${gate} <span class="quiet">${decides ? 'decides' : 'shown only'}</span>`;
   return table(
@@ -71,7 +74,16 @@ export function gatesTable({ gates: { exact, interior, declared }, idealCauses }
         badge(declared.verdict),
         `MAE ${figure(declared.mae)}, PSNR ${figure(declared.psnr)} dB, coverage difference ${figure(declared.coveragePerMille)}‰, ${count(declared.pixelsOver2)} pixels over 2 levels`,
       ],
-    ].slice(0, idealCauses ? 3 : 1),
+      ...(gates.features
+        ? [
+            [
+              name('features', gates.features.decides),
+              badge(gates.features.verdict),
+              `${features?.used.join(', ')}: ${count(gates.features.unexplained)} unexplained, ${count(gates.features.undetermined)} undetermined; largest colour error ${count(Math.round(255 * gates.features.maxColorError))} of 255 levels`,
+            ],
+          ]
+        : []),
+    ].slice(0, idealCauses ? undefined : 1),
   );
 }
 
@@ -79,7 +91,7 @@ export function causesTable(run: Judged, glossary: Glossary): Markup {
   const fromPrediction: Record<string, number> = {
     ...run.causes,
     undetermined: run.undetermined,
-    unexplained: run.gates.exact.unexplained,
+    unexplained: unexplainedOf(run),
   };
   const fromIdeal = run.idealCauses && {
     ...run.idealCauses,
@@ -156,6 +168,10 @@ export function competitorsTable({ triangles }: PixelReport): Content {
 
 export function pixelCauses(pixel: PixelReport, glossary: Glossary): Markup {
   return html`<dl class="pixel-causes">
+    ${
+      pixel.features &&
+      html`<dt>With the scene's features: ${swatch(glossary, pixel.features.cause)}</dt><dd>${featurePixelSentence(pixel.features)}</dd>`
+    }
     <dt>Against the prediction: ${swatch(glossary, pixel.cause)}</dt><dd>${pixel.explanation} ${pixel.change}</dd>
     ${
       pixel.idealCause &&

@@ -8,7 +8,13 @@ export const REPORT_FORMAT_VERSION = 1;
 
 export type Verdict = 'pass' | 'fail' | 'error';
 export type GateVerdict = Verdict | 'not-applicable';
-export type PictureName = 'reference' | 'device' | 'difference' | 'causes' | 'ideal-causes';
+export type PictureName =
+  | 'reference'
+  | 'device'
+  | 'difference'
+  | 'causes'
+  | 'ideal-causes'
+  | `features-${'reference' | 'device' | 'difference' | 'causes'}`;
 
 interface Gate {
   verdict: GateVerdict;
@@ -55,8 +61,18 @@ export interface Control {
   amount: number;
   applicable: boolean;
   rejected: boolean;
-  /** Of a capture: the one that the control damages. */
+  /** The one that the control damages: of a capture, or `features` for that frame of a scene. */
   buffer?: string;
+}
+
+/** Of the frame that has a scene's textures, blending, multisampling, lines and points. */
+export interface JudgedFeatures {
+  used: string[];
+  reason: string;
+  foreground: number;
+  wrongPixel: WrongPixel | null;
+  /** What the probes showed of the device, as for a recording. */
+  profile: Record<string, unknown>;
 }
 
 /** What the core says of one frame. */
@@ -88,7 +104,9 @@ export interface Judged {
       };
     declared: Gate &
       DisplayComparison & { limits: Record<'mae' | 'psnr' | 'coveragePerMille', number> };
+    features?: Gate & Record<'unexplained' | 'undetermined' | 'maxColorError', number>;
   };
+  features?: JudgedFeatures;
   causes: Record<string, number>;
   /** A capture has no ideal image. */
   idealCauses?: Record<string, number>;
@@ -145,6 +163,8 @@ export interface PixelReport {
   bound: PixelValue;
   subpixelBits: number;
   triangles: Competitor[];
+  /** In the frame with the scene's features: its cause, and 8-bit red, green and blue. */
+  features?: { cause: string; device: number[]; predicted: number[] };
 }
 
 export interface DeviceReport {
@@ -163,6 +183,21 @@ export interface RunSubject extends Size {
 export function subjectOf(scene: string, summary: SceneSummary, tick: number): RunSubject {
   const { width, height, triangles, notes } = summary;
   return { scene, tick, width, height, triangles, notes };
+}
+
+/** For work that takes a scene's triangles alone. `what` is as in "The ray view shows". */
+export function opaqueSubjectOf(
+  scene: string,
+  summary: SceneSummary,
+  tick: number,
+  what: string,
+): RunSubject {
+  const { features, notes } = summary;
+  const note = `${what} opaque, untextured triangles alone, without the scene's ${features.join(', ')}.`;
+  return {
+    ...subjectOf(scene, summary, tick),
+    notes: features.length > 0 ? [...notes, note] : notes,
+  };
 }
 
 /** What is said of a capture alone. */

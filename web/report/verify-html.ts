@@ -33,12 +33,17 @@ import {
   handSetReference,
   profileLine,
   runTitle,
+  unexplainedOf,
 } from './words.ts';
 
 /** A run's pictures, as PNG files. */
 export type RunPngs = Partial<Record<PictureName | `pass-${PictureName}`, Uint8Array>>;
 
 const CAPTIONS: Record<PictureName, string> = {
+  'features-reference': 'With features: CPU prediction',
+  'features-device': 'With features: GPU',
+  'features-difference': 'With features: difference, amplified',
+  'features-causes': 'With features: causes of both frames',
   reference: 'CPU prediction',
   device: 'GPU',
   difference: 'Difference × 1,000',
@@ -94,7 +99,7 @@ function summaryRow(run: Run, index: number): Content[] {
   return [
     html`<a href="#run-${index + 1}">${runTitle(run)}</a>`,
     badge(run.verdict),
-    judged ? count(judged.gates.exact.unexplained) : '–',
+    judged ? count(unexplainedOf(judged)) : '–',
     judged ? count(judged.undetermined) : '–',
     judged?.diagnosis[0]?.fault ?? '–',
     run.adapter ? adapterKind(run.adapter) : '–',

@@ -110,11 +110,28 @@ export function findingExtent({
 }
 
 export function findingSentences({ diagnosis, gates, verdict }: Judged): string[] {
-  if (diagnosis.length === 0 && verdict === 'fail' && gates.exact.verdict === 'fail')
+  const differs = [gates.exact, gates.features].some((gate) => gate?.verdict === 'fail');
+  if (diagnosis.length === 0 && verdict === 'fail' && differs)
     return ['None of the simulated faults explains it.'];
   return diagnosis.map(
     (finding) => `${finding.fault} (${findingExtent(finding)}). ${finding.symptom} ${finding.fix}`,
   );
+}
+
+/** A scene with features has two frames, and the count is that of the worse. */
+export function unexplainedOf({
+  gates,
+}: {
+  gates: Partial<Record<'exact' | 'features', { unexplained: number }>>;
+}): number {
+  return Math.max(gates.exact?.unexplained ?? 0, gates.features?.unexplained ?? 0);
+}
+
+export function featurePixelSentence({
+  device,
+  predicted,
+}: NonNullable<PixelReport['features']>): string {
+  return `The device drew (${device.join(', ')}), and the prediction is (${predicted.join(', ')}). The values below are of the opaque, untextured triangles.`;
 }
 
 export function blindSpotsSentence({ blindSpots }: { blindSpots?: string[] }): string | undefined {

@@ -14,6 +14,7 @@ import type { DiceChoices, DiceResults } from '../labs/micropoly/types.ts';
 import { probeAll, probeExpression } from '../labs/precision/run.ts';
 import type { Formula, ProbeResults } from '../labs/precision/types.ts';
 import { Devices, reportOf } from '../pipeline/devices.ts';
+import { verifyFeatures } from '../pipeline/features.ts';
 import {
   bufferFiles,
   FaultCannotShow,
@@ -107,11 +108,16 @@ const commands = {
       const verification = own(
         await verify(scene(), await devices.get(request.api), { ...request, onStep }),
       );
+      const features = await verifyFeatures(scene(), await devices.get(request.api), {
+        ...request,
+        onStep,
+      });
+      if (features) own(features);
       const stepsMs = Object.fromEntries(
         starts.map(([step, at], i) => [step, (starts[i + 1]?.[1] ?? performance.now()) - at]),
       );
       const files: string[] = [];
-      if (request.pictures) await sendPictures(files, await picturesOf(verification));
+      if (request.pictures) await sendPictures(files, await picturesOf(verification, features));
       if (request.buffers) {
         const both = {
           ...bufferFiles('reference', present(verification.predicted())),
@@ -121,11 +127,11 @@ const commands = {
       }
       return {
         stepsMs,
-        judged: judgedOf(verification),
+        judged: judgedOf(verification, features),
         pixels:
           request.pixels.length > 0
-            ? request.pixels.map(([x, y]) => inspect(verification, x, y))
-            : worstReports(verification),
+            ? request.pixels.map(([x, y]) => inspect(verification, x, y, features))
+            : worstReports(verification, features),
         files,
       };
     });

@@ -17,6 +17,18 @@ export function checkFileSize(name: string, bytes: number): void {
   }
 }
 
+const LFS_POINTER = 'version https://git-lfs';
+
+export function mustHaveContents(
+  bytes: Uint8Array<ArrayBuffer> | undefined,
+): Uint8Array<ArrayBuffer> {
+  if (!bytes) throw new InputError('no such file');
+  if (bytes.length === 0) throw new InputError('the file is empty');
+  if (textOf(bytes.subarray(0, LFS_POINTER.length)) === LFS_POINTER)
+    throw new InputError('this is a Git LFS pointer; `git lfs pull` fetches the file itself');
+  return bytes;
+}
+
 export function textOf(bytes: Uint8Array): string {
   return new TextDecoder().decode(bytes);
 }

@@ -1,6 +1,6 @@
 // Turns a glTF file into a document whose accessors are decoded.
 
-import { type Document, type GLTF, Logger, PlatformIO } from '@gltf-transform/core';
+import { type Document, type GLTF, Logger, PlatformIO, type Texture } from '@gltf-transform/core';
 import { ALL_EXTENSIONS } from '@gltf-transform/extensions';
 import { MeshoptDecoder } from 'meshoptimizer/decoder';
 import { InputError, isInputError, messageOf } from '../core/errors.ts';
@@ -10,11 +10,17 @@ import { checkGltf } from './gltf-checks.ts';
 
 const IMAGE_EXTENSIONS = ['png', 'jpg', 'jpeg', 'webp', 'avif', 'ktx2', 'dds', 'basis'];
 
+const HAS_SCHEME = /^[a-z][a-z0-9+.-]+:/i;
+
+function notBeside(uri: string): InputError {
+  return new InputError(`"${uri}" is not a file beside the model, and nothing is downloaded`);
+}
+
 function declaredLength(glb: Uint8Array): number {
   return glb.length < 20 ? Number.NaN : new DataView(glb.buffer, glb.byteOffset).getUint32(8, true);
 }
 
-/** Reads through `read` alone, so a URI never causes a request. Images are not read at all. */
+/** Reads through `read` alone, so a URI never causes a request. Images are left for later. */
 class FileIo extends PlatformIO {
   constructor(
     private readonly entry: string,
@@ -36,11 +42,16 @@ class FileIo extends PlatformIO {
   }
 
   protected resolve(_folder: string, uri: string): string {
-    if (/^[a-z][a-z0-9+.-]+:/i.test(uri) && !IMAGE_EXTENSIONS.includes(extensionOf(uri))) {
-      throw new InputError(`"${uri}" is not a file beside the model, and nothing is downloaded`);
-    }
+    if (HAS_SCHEME.test(uri) && !IMAGE_EXTENSIONS.includes(extensionOf(uri))) throw notBeside(uri);
     // A percent sign that starts no escape is meant as it stands.
     return resolvePath(this.entry, decodeURIComponent(uri.replace(/%(?![0-9a-f]{2})/gi, '%25')));
+  }
+
+  imageOf(texture: Texture): Uint8Array<ArrayBuffer> | undefined {
+    const uri = texture.getURI();
+    if (!uri) return texture.getImage() ?? undefined;
+    if (HAS_SCHEME.test(uri)) throw notBeside(uri);
+    return this.readFile(this.resolve('', uri));
   }
 
   protected dirname(): string {
@@ -59,6 +70,8 @@ async function dracoDecoder(): Promise<unknown> {
 export interface GltfFile {
   document: Document;
   json: GLTF.IGLTF;
+  /** The file of a texture's image, which is read only when it is asked for. */
+  bytesOf(texture: Texture): Uint8Array<ArrayBuffer> | undefined;
 }
 
 export async function openGltf(path: string, read: ReadFile): Promise<GltfFile> {
@@ -80,7 +93,7 @@ export async function openGltf(path: string, read: ReadFile): Promise<GltfFile> 
     if (json.extensionsUsed?.includes('KHR_draco_mesh_compression')) {
       io.registerDependencies({ 'draco3d.decoder': await dracoDecoder() });
     }
-    return { document: await io.readJSON(file), json };
+    return { document: await io.readJSON(file), json, bytesOf: (texture) => io.imageOf(texture) };
   } catch (error) {
     throw isInputError(error) ? error : new InputError(`not valid glTF 2.0: ${messageOf(error)}`);
   }

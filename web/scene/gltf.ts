@@ -5,6 +5,7 @@ import type { InstancedMesh, PBRSpecularGlossiness } from '@gltf-transform/exten
 import { type Model, withCore } from '../core/core.ts';
 import { InputError, inPlace } from '../core/errors.ts';
 import type { ReadFile } from './files.ts';
+import { GltfFinishes } from './gltf-finish.ts';
 import { type GltfFile, openGltf } from './gltf-io.ts';
 import { missingTextures, settleNodes, sizeOf } from './gltf-survey.ts';
 
@@ -75,6 +76,7 @@ function addPrimitive(
   node: Node,
   primitive: Primitive,
   placements: number[][],
+  finishes: GltfFinishes,
 ): void {
   const positions = floatsOf(primitive.getAttribute('POSITION'));
   if (!TRIANGLE_MODES.includes(primitive.getMode())) model.note('Lines and points are left out.');
@@ -86,7 +88,10 @@ function addPrimitive(
   const glossy = material?.getExtension<PBRSpecularGlossiness>(
     'KHR_materials_pbrSpecularGlossiness',
   );
+  const { coordinates, ...finish } = finishes.of(primitive);
   const decoded = {
+    ...finish,
+    uvs: coordinates?.getElementSize() === 2 ? floatsOf(coordinates) : undefined,
     mode: primitive.getMode(),
     positions,
     normals: floatsOf(primitive.getAttribute('NORMAL')),
@@ -100,13 +105,18 @@ function addPrimitive(
   for (const worldMatrix of placements) model.addGltfPrimitive({ ...decoded, worldMatrix });
 }
 
-async function addMeshOf(node: Node, file: GltfFile, model: Model): Promise<void> {
+async function addMeshOf(
+  node: Node,
+  file: GltfFile,
+  model: Model,
+  finishes: GltfFinishes,
+): Promise<void> {
   const mesh = node.getMesh();
   if (!mesh) return;
   const placements = placementsOf(file, node);
   for (const [index, primitive] of mesh.listPrimitives().entries()) {
     await inPlace(`mesh "${mesh.getName()}", primitive ${index}`, () =>
-      withCore(() => addPrimitive(model, node, primitive, placements)),
+      withCore(() => addPrimitive(model, node, primitive, placements, finishes)),
     );
   }
 }
@@ -114,15 +124,13 @@ async function addMeshOf(node: Node, file: GltfFile, model: Model): Promise<void
 function notesOn(json: GLTF.IGLTF): string[] {
   const materials = json.materials ?? [];
   const leftOut: [unknown, string][] = [
-    [json.textures?.length, 'Textures are left out.'],
     [json.animations?.length, 'Animations are left out.'],
     [json.skins?.length, 'Skins are drawn in their rest pose.'],
     [json.cameras?.length, "The file's cameras are left out."],
     [json.extensionsUsed?.includes('KHR_lights_punctual'), "The file's lights are left out."],
-    [materials.length, 'Of each material, only the base colour and the sides are used.'],
     [
-      materials.some(({ alphaMode = 'OPAQUE' }) => alphaMode !== 'OPAQUE'),
-      'Transparency is left out: everything is drawn opaque.',
+      materials.length,
+      'Of each material, only the base colour, its texture, the alpha mode and the sides are used.',
     ],
     [(json.scenes?.length ?? 0) > 1, 'Only the default scene is drawn.'],
   ];
@@ -144,9 +152,10 @@ export async function readGltf(path: string, read: ReadFile): Promise<Model> {
     const model = own(new core.Model());
     for (const note of notes) model.note(note);
     for (const note of notesOn(file.json)) model.note(note);
+    const finishes = new GltfFinishes(file, model);
     const waiting = nodes.toReversed();
     for (let node = waiting.pop(); node; node = waiting.pop()) {
-      await addMeshOf(node, file, model);
+      await addMeshOf(node, file, model, finishes);
       for (const child of node.listChildren().toReversed()) waiting.push(child);
     }
     if (model.isEmpty()) throw new InputError('the scene has no triangles');

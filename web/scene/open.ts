@@ -1,22 +1,29 @@
 import { type Model, type Models, present, type Scene, withCore } from '../core/core.ts';
 import { InputError, isInputError } from '../core/errors.ts';
-import type { SceneSummary, Size } from '../core/types.ts';
-import { baseNameOf, extensionOf, type ReadFile, resolvePath, textOf } from './files.ts';
+import type { Picture, SceneSummary, Size } from '../core/types.ts';
+import {
+  baseNameOf,
+  extensionOf,
+  mustHaveContents,
+  type ReadFile,
+  resolvePath,
+  textOf,
+} from './files.ts';
+import { decodeImage, imageOrReason } from './images.ts';
 
 export const MODEL_EXTENSIONS = ['gltf', 'glb', 'obj'];
-const LFS_POINTER = 'version https://git-lfs';
 
-function mustRead(read: ReadFile, path: string): Uint8Array<ArrayBuffer> {
-  const bytes = read(path);
-  if (!bytes) throw new InputError('no such file');
-  if (bytes.length === 0) throw new InputError('the file is empty');
-  if (textOf(bytes.subarray(0, LFS_POINTER.length)) === LFS_POINTER)
-    throw new InputError('this is a Git LFS pointer; `git lfs pull` fetches the file itself');
-  return bytes;
+/** An image is held as a model that has nothing else. */
+function readImage(path: string, read: ReadFile): Promise<Model> {
+  return withCore((core, own) => {
+    const model = own(new core.Model());
+    model.addImage(decodeImage(read(path)));
+    return model.clone();
+  });
 }
 
 async function readModel(path: string, read: ReadFile): Promise<Model> {
-  const bytes = mustRead(read, path);
+  const bytes = mustHaveContents(read(path));
   if (!MODEL_EXTENSIONS.includes(extensionOf(path))) {
     throw new InputError('a model must be a .gltf, .glb or .obj file');
   }
@@ -25,17 +32,20 @@ async function readModel(path: string, read: ReadFile): Promise<Model> {
     return readGltf(path, read);
   }
   // Exporters often write the folder that the material file had on their own machine.
+  const beside: ReadFile = (name) =>
+    read(resolvePath(path, name)) ?? read(resolvePath(path, baseNameOf(name)));
+  const readTexture = (name: string): Picture | string => imageOrReason(() => beside(name));
   const readSibling = (name: string): string | undefined => {
-    const sibling = read(resolvePath(path, name)) ?? read(resolvePath(path, baseNameOf(name)));
+    const sibling = beside(name);
     return sibling && textOf(sibling);
   };
-  return withCore((core) => present(core.readObj(textOf(bytes), readSibling)));
+  return withCore((core) => present(core.readObj(textOf(bytes), readSibling, readTexture)));
 }
 
 /** Any kind of scene file as a JSON scene. */
 function readAsJson(entry: string, read: ReadFile): Promise<string> {
   return withCore((core) => {
-    const bytes = mustRead(read, entry);
+    const bytes = mustHaveContents(read(entry));
     if (MODEL_EXTENSIONS.includes(extensionOf(entry))) {
       const objects = [{ shape: { type: 'model', file: baseNameOf(entry) } }];
       return JSON.stringify({ formatVersion: core.sceneFormatVersion, objects }, null, 2);
@@ -71,11 +81,13 @@ export class SceneDocument {
   /** The caller deletes the scene. */
   build(json: string = this.json, size?: Size): Promise<Scene> {
     return withCore(async (core, own) => {
-      const files: string[] = core.modelFilesOf(json);
-      for (const file of files.filter((name) => !this.loaded.has(name))) {
+      const models: string[] = core.modelFilesOf(json);
+      const images: string[] = core.imageFilesOf(json);
+      for (const file of [...models, ...images].filter((name) => !this.loaded.has(name))) {
+        const readFile = models.includes(file) ? readModel : readImage;
         const path = resolvePath(this.entry, file);
         try {
-          this.models.add(file, own(await readModel(path, this.read)));
+          this.models.add(file, own(await readFile(path, this.read)));
         } catch (error) {
           if (!isInputError(error) || path === this.entry) throw error;
           throw new InputError(`${file}: ${error.message}`, core.placeOfModelFile(json, file));

@@ -110,7 +110,9 @@ test('base and vertex colours are kept, and a texture is noted', async () => {
   const frame = await load(model);
   expect(frame.draws[0]).toMatchObject({ albedo: [0.5, 0.25, 1], cull: 'none' });
   expect(distinct(frame, 2)).toEqual(['1,0.2,0']);
-  expect(frame.notes).toContain('model.GLB: Textures are left out.');
+  expect(frame.notes).toContainEqual(
+    expect.stringContaining('The texture "images[0]" is left out'),
+  );
 });
 
 test('a skin follows its joints and not its node, and a morph is left at rest', async () => {

@@ -14,7 +14,10 @@ const BUNDLED = [
   'draco3dgltf',
   'fast-png',
   'fflate',
+  'idb-keyval',
+  'jpeg-js',
   'meshoptimizer',
+  'preact',
 ];
 
 export function writeNotices() {

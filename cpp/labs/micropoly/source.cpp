@@ -219,7 +219,7 @@ Source sourceOf(const Scene& scene, ObjSurface objSurface) {
         object.motion ? object.motion->offsetAt(scene.ticks[0]) : glm::dvec3();
     const auto firstLayer = static_cast<std::uint32_t>(source.layers.size());
     const bool subdivides = object.cage && objSurface == ObjSurface::CatmullClark;
-    for (const auto& [mesh, material] : object.parts) {
+    for (const auto& [mesh, material, finish] : object.parts) {
       const auto layer = static_cast<std::uint32_t>(source.layers.size());
       source.layers.push_back({object.firstId + layer - firstLayer, material.albedo, material.lit,
                                material.cull != Cull::None});
@@ -237,6 +237,10 @@ Source sourceOf(const Scene& scene, ObjSurface objSurface) {
   }
   if (!loose.empty()) addTriangles(source, loose);
   if (source.faces.empty()) throw InputError("there is no face with an area to dice");
+  if (!scene.features().empty()) {
+    source.stage.notes.emplace_back(
+        "Textures, blending, multisampling, lines and points are left out of dicing.");
+  }
   if (hasColors) source.stage.notes.emplace_back("Vertex colours are left out of dicing.");
   return source;
 }

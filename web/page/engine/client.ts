@@ -1,6 +1,6 @@
 import { type Remote, wrap } from 'comlink';
 import type { Engine } from './engine.ts';
-import type { Opened, Source } from './protocol.ts';
+import type { Opened, Refused, Source } from './protocol.ts';
 
 export class Cancelled extends Error {}
 
@@ -21,13 +21,21 @@ export class EngineClient {
   /** With a source, the worker has that one open first. */
   call<T>(source: Source | undefined, work: (engine: Remote<Engine>) => Promise<T>): Promise<T> {
     return this.enqueue(async (running) => {
-      if (source && running.source !== source) await EngineClient.openIn(running, source);
+      if (source && running.source !== source) {
+        const opened = await EngineClient.openIn(running, source, true);
+        if ('refusal' in opened) throw new Error(opened.refusal);
+      }
       return work(running.engine);
     });
   }
 
-  open(source: Source): Promise<Opened> {
-    return this.enqueue((running) => EngineClient.openIn(running, source));
+  open(source: Source, lenient = false): Promise<Opened | Refused> {
+    return this.enqueue((running) => EngineClient.openIn(running, source, lenient));
+  }
+
+  /** Whether the worker still has this source open, and so what it has judged of it. */
+  holds(source: Source): boolean {
+    return this.running?.source === source;
   }
 
   supersede(): void {
@@ -40,9 +48,13 @@ export class EngineClient {
     this.stop(new Cancelled());
   }
 
-  private static async openIn(running: Running, source: Source): Promise<Opened> {
-    const opened = await running.engine.open(source);
-    running.source = source;
+  private static async openIn(
+    running: Running,
+    source: Source,
+    lenient: boolean,
+  ): Promise<Opened | Refused> {
+    const opened = await running.engine.open(source, lenient);
+    if (!('refusal' in opened)) running.source = source;
     return opened;
   }
 

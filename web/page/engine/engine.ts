@@ -3,7 +3,7 @@
 import { expose, transfer } from 'comlink';
 import { zipSync } from 'fflate';
 import { present, type Scene, type Verification, withCore } from '../../core/core.ts';
-import { InputError, inPlace, messageOf } from '../../core/errors.ts';
+import { InputError, isInputError, messageOf } from '../../core/errors.ts';
 import { preferThreads } from '../../core/threads.ts';
 import { APIS, type Api, type Glossary, type SpringCurves } from '../../core/types.ts';
 import { ApiUnavailable } from '../../gpu/backend.ts';
@@ -15,6 +15,8 @@ import { CAPTURE_EXTENSION } from '../../lib/capture-file.ts';
 import { Devices, reportOf } from '../../pipeline/devices.ts';
 import {
   bufferFiles,
+  faultOf,
+  glossaryOf,
   inspect,
   judgedOf,
   mainChannelOf,
@@ -25,53 +27,42 @@ import {
 import { json, png, pngsOf } from '../../report/files.ts';
 import {
   type JudgedRun,
+  opaqueSubjectOf,
   type PixelReport,
   subjectOf,
   type VerifyReport,
 } from '../../report/types.ts';
 import { verifyHtml } from '../../report/verify-html.ts';
-import { BUILT_IN_SCENES } from '../../scene/built-in.ts';
-import { baseNameOf, checkFileSize, extensionOf, type ReadFile } from '../../scene/files.ts';
+import { extensionOf } from '../../scene/files.ts';
 import { SceneDocument } from '../../scene/open.ts';
 import { CaptureStudy } from './capture-study.ts';
 import { type DicedFrame, DiceView, type Dicing } from './dice-view.ts';
 import {
   type DeviceAnswer,
   type ExperimentsAnswer,
+  type FilesAsked,
   type Look,
   type Opened,
   PAGE_HEAD,
   type Pictures,
+  type Refused,
   type Setup,
   type Shown,
   type Source,
   toBitmap,
 } from './protocol.ts';
+import { SourceReader } from './source-reader.ts';
 import { Study } from './study.ts';
 import { sendErrorPlaces } from './thrown-errors.ts';
 
-declare class FileReaderSync {
-  readAsArrayBuffer(blob: Blob): ArrayBuffer;
-}
-
 const WORST_PIXELS = 200;
-
-/** Files that were picked one by one have lost their folders, so a name alone finds them too. */
-function readerOf(files: ReadonlyMap<string, Blob>, used: Set<string>): ReadFile {
-  return (wanted) => {
-    const path = files.has(wanted) ? wanted : baseNameOf(wanted);
-    const blob = files.get(path);
-    if (!blob) return undefined;
-    checkFileSize(path, blob.size);
-    used.add(path);
-    return new Uint8Array(new FileReaderSync().readAsArrayBuffer(blob));
-  };
-}
 
 /** The page makes one call at a time, and may call `supersede` meanwhile. */
 export class Engine {
   private readonly devices = new Devices();
-  private opened: { name: string; document: SceneDocument; json: string; scene: Scene } | undefined;
+  private opened:
+    | { name: string; reader: SourceReader; document: SceneDocument; json: string; scene?: Scene }
+    | undefined;
   private readonly diceView = new DiceView();
   private study: Study | undefined;
   private capture: CaptureStudy | undefined;
@@ -79,35 +70,43 @@ export class Engine {
   private superseded = false;
 
   glossary(): Promise<Glossary> {
-    return withCore((core) => JSON.parse(core.glossary()));
+    return withCore(glossaryOf);
   }
 
   device(api: Api): Promise<DeviceAnswer> {
     return this.devices.get(api).then((device) => reportOf(device), messageOf);
   }
 
-  /** The scene that was open stays so if this one cannot be read. */
-  open({ entry, files }: Source): Promise<Opened> {
-    return inPlace(entry, async () => {
-      const used = new Set<string>();
-      const builtIn = files ? undefined : BUILT_IN_SCENES.get(entry);
-      const read = files ? readerOf(files, used) : (path: string) => builtIn?.files.get(path);
+  /** The scene that was open stays so if this one is refused. A lenient open takes a text with mistakes. */
+  async open(source: Source, lenient: boolean): Promise<Opened | Refused> {
+    const { entry } = source;
+    const reader = new SourceReader(source);
+    try {
       if (extensionOf(entry) === CAPTURE_EXTENSION) {
-        const capture = await CaptureStudy.open(entry, read(entry) ?? new Uint8Array());
+        const capture = await CaptureStudy.open(entry, reader.read(entry) ?? new Uint8Array());
         this.close();
         this.capture = capture;
         const channel = mainChannelOf(capture.verification);
-        return { json: '{}', used: [...used], capture: { api: capture.run.api, channel } };
+        return { json: '{}', ...reader.asked, capture: { api: capture.run.api, channel } };
       }
-      const document = await SceneDocument.open(builtIn?.entry ?? entry, read);
+      const document = await SceneDocument.open(reader.entry, reader.read);
       const scene = await document.build().catch((error: unknown) => {
+        if (lenient && isInputError(error)) return undefined;
         document.delete();
         throw error;
       });
       this.close();
-      this.opened = { name: entry, document, json: document.json, scene };
-      return { json: document.json, used: [...used] };
-    });
+      this.opened = { name: entry, reader, document, json: document.json, scene };
+      return { json: document.json, ...reader.asked };
+    } catch (error) {
+      if (!isInputError(error)) throw error;
+      return { refusal: `${entry}: ${error.message}`, ...reader.asked };
+    }
+  }
+
+  /** An edit may name more files than the scene did when it was opened. */
+  filesAsked(): FilesAsked | undefined {
+    return this.opened?.reader.asked;
   }
 
   async show(setup: Setup, look: Look): Promise<Shown> {
@@ -142,7 +141,7 @@ export class Engine {
         run: capture.run,
         worst: worstPixels(capture.verification, WORST_PIXELS),
       }));
-    const { api, tick, fault, reference } = setup;
+    const { api, tick, fault } = setup;
     if (!api) throw new Error('there is no GPU to verify');
     this.superseded = false;
     this.run = undefined;
@@ -154,17 +153,18 @@ export class Engine {
     const device = await this.devices.get(api);
     const deviceReport = reportOf(device, await device.profileAt(study.summary));
     const scene = await this.sceneOf(setup.json);
-    return withCore(() => {
-      const worst = worstPixels(verification, WORST_PIXELS);
-      const judged = judgedOf(verification);
+    return withCore((core) => {
+      const { features } = study;
+      const worst = worstPixels(verification, WORST_PIXELS, features);
+      const judged = judgedOf(verification, features);
       this.run = {
         ...subjectOf(this.opened?.name ?? '', study.summary, tick),
         ...deviceReport,
         ...judged,
         notes: [...judged.notes, ...study.summary.notes],
-        ...(Object.keys(reference).length > 0 && { referenceSettings: { ...reference } }),
-        plantedFault: fault ? scene.readFault(fault, tick) : null,
-        pixels: worstReports(verification),
+        ...(Object.keys(study.byHand).length > 0 && { referenceSettings: { ...study.byHand } }),
+        plantedFault: fault ? faultOf(core, scene, fault, tick) : null,
+        pixels: worstReports(verification, features),
       };
       return { run: this.run, worst };
     });
@@ -176,14 +176,14 @@ export class Engine {
   }
 
   inspect(x: number, y: number): Promise<PixelReport> {
-    return withCore(() => inspect(this.judged().verification, x, y));
+    return withCore(() => inspect(this.judged().verification, x, y, this.study?.features));
   }
 
   async report(format: 'json' | 'html'): Promise<Blob> {
     const { run, verification } = this.judged();
     const report: VerifyReport = { ...PAGE_HEAD, verdict: run.verdict, notes: [], runs: [run] };
     if (format === 'json') return new Blob([json(report)]);
-    const byRun = new Map([[run, pngsOf(await picturesOf(verification))]]);
+    const byRun = new Map([[run, pngsOf(await picturesOf(verification, this.study?.features))]]);
     return new Blob([verifyHtml(report, byRun, await this.glossary())]);
   }
 
@@ -209,7 +209,12 @@ export class Engine {
       name,
       new Blob([png(picture)], { type: 'image/png' }),
     ]);
-    const subject = subjectOf(this.opened?.name ?? '', summary, setup.tick);
+    const subject = opaqueSubjectOf(
+      this.opened?.name ?? '',
+      summary,
+      setup.tick,
+      'The experiments draw',
+    );
     return {
       report: {
         ...PAGE_HEAD,
@@ -267,12 +272,11 @@ export class Engine {
   private async sceneOf(text: string): Promise<Scene> {
     const { opened } = this;
     if (!opened) throw new InputError('This needs a scene, and a capture is open.');
-    if (opened.json !== text) {
-      const scene = await opened.document.build(text);
-      opened.scene.delete();
-      Object.assign(opened, { scene, json: text });
-    }
-    return opened.scene;
+    if (opened.scene && opened.json === text) return opened.scene;
+    const scene = await opened.document.build(text);
+    opened.scene?.delete();
+    Object.assign(opened, { scene, json: text });
+    return scene;
   }
 
   private async studyOf(setup: Setup): Promise<Study> {

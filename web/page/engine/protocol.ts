@@ -25,16 +25,28 @@ export const CHANNELS = {
 } as const;
 export type Channel = keyof typeof CHANNELS;
 
+export type Files = ReadonlyMap<string, Blob>;
+
 /** A scene's file among the files that came with it. A built-in scene has none. */
 export interface Source {
   entry: string;
-  files?: ReadonlyMap<string, Blob>;
+  files?: Files;
+  /** The id under which the browser keeps the files. */
+  kept?: string;
 }
 
-export interface Opened {
-  json: string;
-  /** The paths of the files that it needed. */
+/** The paths of the files that a scene has read, and of those that it looked for in vain. */
+export interface FilesAsked {
   used: string[];
+  missing: string[];
+}
+
+export interface Refused extends FilesAsked {
+  refusal: string;
+}
+
+export interface Opened extends FilesAsked {
+  json: string;
   /** For a frame from another renderer, which has no scene to edit. */
   capture?: { api: Api; channel: Channel };
 }

@@ -1,8 +1,8 @@
 // Measures the device by drawing probes, on a context that is recorded like any other.
 
+import { rasterProbes } from '../../gpu/probes/raster-probes.ts';
+import { shadingProbes } from '../../gpu/probes/shading-probes.ts';
 import type { CallLog } from '../context.ts';
-import { rasterProbes } from './raster-probes.ts';
-import { shadingProbes } from './shading-probes.ts';
 import { drawWebGlProbes } from './webgl.ts';
 import { drawWebGpuProbes } from './webgpu.ts';
 

@@ -1,6 +1,5 @@
 // Draws the probes with WebGL 2.
 
-import { namePass } from '../webgl/index.ts';
 import {
   clipPositions,
   levelSize,
@@ -9,35 +8,11 @@ import {
   type ProbeTexture,
   passLabel,
   randomTexture,
-} from './probe.ts';
+} from '../../gpu/probes/probe.ts';
+import { fragmentGlslOf, VERTEX_GLSL } from '../../gpu/probes/shaders.ts';
+import { namePass } from '../webgl/index.ts';
 
 type Gl = WebGL2RenderingContext;
-
-const VERTEX_SHADER = `#version 300 es
-layout(location = 0) in vec4 position;
-out vec4 v;
-void main() { gl_Position = v = position; }`;
-
-function fragmentShader({ color, texture }: Probe): string {
-  return `#version 300 es
-precision highp float;
-uniform highp sampler2D randoms;
-uniform highp ${texture?.cube ? 'samplerCube' : 'sampler2D'} probed;
-in vec4 v;
-out vec4 color;
-#define ddx dFdx
-#define ddy dFdy
-#define lookup(at) texture(probed, at)
-#define lookupLevel(at, level) textureLod(probed, at, level)
-#define lookupBiased(at, bias) texture(probed, at, bias)
-mediump vec4 inMediump(mediump vec4 a) { return a * a.yzwx + a.zwxy; }
-void main() {
-  highp ivec2 pixel = ivec2(gl_FragCoord.xy);
-  vec4 r = texelFetch(randoms, pixel, 0);
-  vec4 q = texelFetch(randoms, pixel / 2, 0);
-  color = ${color};
-}`;
-}
 
 function formatOf(gl: Gl, format: ProbeFormat): { internal: GLenum; type: GLenum } {
   return {
@@ -51,7 +26,7 @@ function formatOf(gl: Gl, format: ProbeFormat): { internal: GLenum; type: GLenum
 function link(gl: Gl, fragment: string): WebGLProgram {
   const program = gl.createProgram();
   for (const [type, source] of [
-    [gl.VERTEX_SHADER, VERTEX_SHADER],
+    [gl.VERTEX_SHADER, VERTEX_GLSL],
     [gl.FRAGMENT_SHADER, fragment],
   ] as const) {
     const shader = gl.createShader(type);
@@ -127,7 +102,7 @@ export function drawWebGlProbes(gl: Gl, probes: Probe[]): void {
   const hasFloatTargets = gl.getExtension('EXT_color_buffer_float') !== null;
   const drawable = probes.filter(({ format }) => hasFloatTargets || !format.endsWith('float'));
   // All are linked before any is used, so that the browser can compile them side by side.
-  const sources = new Set(drawable.map(fragmentShader));
+  const sources = new Set(drawable.map(fragmentGlslOf));
   const programs = new Map([...sources].map((source) => [source, link(gl, source)]));
 
   bindTexture(gl, 0, randomTexture());
@@ -135,7 +110,7 @@ export function drawWebGlProbes(gl: Gl, probes: Probe[]): void {
   gl.clearDepth(0.5);
   gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
   for (const probe of drawable)
-    draw(gl, probe, programs.get(fragmentShader(probe)) as WebGLProgram);
+    draw(gl, probe, programs.get(fragmentGlslOf(probe)) as WebGLProgram);
 
   // A recording ends with a frame of the canvas.
   namePass(gl, 'canvas');

@@ -7,33 +7,8 @@ import {
   type ProbeTexture,
   passLabel,
   randomTexture,
-} from './probe.ts';
-
-function shaderOf({ color, texture }: Probe): string {
-  const at = texture?.cube ? 'vec3f' : 'vec2f';
-  return `
-@group(0) @binding(0) var randoms: texture_2d<f32>;
-@group(0) @binding(1) var probed: ${texture?.cube ? 'texture_cube' : 'texture_2d'}<f32>;
-@group(0) @binding(2) var filtering: sampler;
-struct Varyings { @builtin(position) position: vec4f, @location(0) v: vec4f }
-@vertex fn vertex(@location(0) position: vec4f) -> Varyings { return Varyings(position, position); }
-fn ddx(x: f32) -> f32 { return dpdx(x); }
-fn ddy(x: f32) -> f32 { return dpdy(x); }
-fn lookup(at: ${at}) -> vec4f { return textureSample(probed, filtering, at); }
-fn lookupLevel(at: ${at}, level: f32) -> vec4f {
-  return textureSampleLevel(probed, filtering, at, level);
-}
-fn lookupBiased(at: ${at}, bias: f32) -> vec4f {
-  return textureSampleBias(probed, filtering, at, bias);
-}
-@fragment fn fragment(varyings: Varyings) -> @location(0) vec4f {
-  let pixel = vec2i(varyings.position.xy);
-  let r = textureLoad(randoms, pixel, 0);
-  let q = textureLoad(randoms, pixel / 2, 0);
-  let v = varyings.v;
-  return ${color};
-}`;
-}
+} from '../../gpu/probes/probe.ts';
+import { wgslOf } from '../../gpu/probes/shaders.ts';
 
 const SHOW_SHADER = `
 @group(0) @binding(0) var shown: texture_2d<f32>;
@@ -65,7 +40,7 @@ function upload(device: GPUDevice, source: ProbeTexture): GPUTextureView {
 }
 
 function pipelineOf(device: GPUDevice, probe: Probe): GPURenderPipeline {
-  const module = device.createShaderModule({ code: shaderOf(probe) });
+  const module = device.createShaderModule({ code: wgslOf(probe, [0, 1, 2]) });
   const attributes: GPUVertexAttribute[] = [{ shaderLocation: 0, offset: 0, format: 'float32x3' }];
   const blend = probe.blends ? { blend: { color: BY_SOURCE_ALPHA, alpha: BY_SOURCE_ALPHA } } : {};
   return device.createRenderPipeline({

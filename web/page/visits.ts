@@ -1,0 +1,145 @@
+// Each entry of the browser's history has its state kept in IndexedDB at every change. The URL
+// follows a little later, as browsers limit how often it may be written, and may hold less.
+
+import { messageOf } from '../core/errors.ts';
+import { keptFiles, newId, Shelf } from './kept.ts';
+import { writeLink } from './link.ts';
+import { type Choices, FIRST_CHOICES, type OwnScene, type PageStore, type State } from './state.ts';
+
+const LINK_EVERY_MS = 350;
+const MOST_VISITS = 1000;
+const MOST_FILE_SETS = 100;
+const CHOICE_KEYS = Object.keys(FIRST_CHOICES) as (keyof Choices)[];
+
+export interface Visit {
+  /** The source names its kept files without holding them. A scene that is as its file has it has no `json`. */
+  choices: Choices;
+  /** A link that waits for its file. */
+  waiting?: Choices;
+  /** Of a link whose sender's edits were too large to travel. */
+  lacksEdits?: boolean;
+}
+
+const visits = new Shelf<Visit>('visits');
+/** The last visit to each of a person's own scenes, by its path. Under '' is the last of all. */
+const latest = new Shelf<OwnScene & { visit: string }>('latest');
+
+export function choicesOf(state: State): Choices {
+  const { source, json, original, tick } = state;
+  return {
+    ...(Object.fromEntries(CHOICE_KEYS.map((key) => [key, state[key]])) as unknown as Choices),
+    source: { entry: source.entry, kept: source.kept },
+    json: json === original ? '' : json,
+    tick: Math.floor(tick),
+  };
+}
+
+/** Whether a person would miss it. Looking at a built-in scene is not work. */
+function holdsWork({ choices: { source, json, formula }, waiting }: Visit): boolean {
+  return Boolean(source.kept || json || waiting) || formula.text !== FIRST_CHOICES.formula.text;
+}
+
+export class Visits {
+  waiting: Choices | undefined;
+  /** Of the entry that the state belongs to. While Back is under way, the browser is at another. */
+  private id = '';
+  private timer: ReturnType<typeof setTimeout> | undefined;
+  private warned = false;
+
+  constructor(private readonly store: PageStore) {
+    store.watch([...CHOICE_KEYS, 'used', 'playing', 'dragging'], ({ playing, dragging }) => {
+      if (playing || dragging) return;
+      this.keep();
+      this.timer ??= setTimeout(() => {
+        this.timer = undefined;
+        void this.writeUrl();
+      }, LINK_EVERY_MS);
+    });
+    window.addEventListener('pagehide', () => this.keep());
+  }
+
+  /** The id in the browser's present entry. One that a person typed or followed has none. */
+  static get asked(): string | undefined {
+    return history.state?.visit;
+  }
+
+  get shown(): boolean {
+    return Visits.asked === this.id;
+  }
+
+  /** The page goes on when the browser refuses to store, as with a full disk, and says so once. */
+  orWarn<Value>(storing: Promise<Value>): Promise<Value | undefined> {
+    return storing.catch((error: unknown) => {
+      const unkept = `This browser does not let the page keep your work (${messageOf(error)}). Download the scene before you leave.`;
+      if (!this.warned) this.store.set({ unkept });
+      this.warned = true;
+      return undefined;
+    });
+  }
+
+  async find(id: string | undefined): Promise<Visit | undefined> {
+    const visit = id ? await this.orWarn(visits.get(id)) : undefined;
+    return visit && { ...visit, choices: { ...FIRST_CHOICES, ...visit.choices } };
+  }
+
+  /** The last visit to one of a person's own scenes, if it was with these very files. */
+  async lastTo({ entry, kept }: OwnScene): Promise<Visit | undefined> {
+    const last = await this.orWarn(latest.get(entry));
+    return last?.kept === kept ? this.find(last.visit) : undefined;
+  }
+
+  /** What was on the screen last, in any tab, if that was work. */
+  async lastWork(): Promise<Visit | undefined> {
+    const visit = await this.find((await this.orWarn(latest.get('')))?.visit);
+    return visit && holdsWork(visit) ? visit : undefined;
+  }
+
+  /** Also drops the oldest of what is kept, though never the last state of one of these scenes. */
+  async ownScenes(): Promise<OwnScene[]> {
+    const listed = await this.orWarn(latest.all());
+    if (!listed) return [];
+    const needed = listed.flatMap(([, { kept, visit }]) => [kept, visit]);
+    void this.orWarn(
+      Promise.all([keptFiles.trim(MOST_FILE_SETS, needed), visits.trim(MOST_VISITS, needed)]),
+    );
+    return listed.flatMap(([path, scene]) => (path ? [scene] : []));
+  }
+
+  async forget(): Promise<void> {
+    this.id = '';
+    await Promise.all([visits.clear(), latest.clear(), keptFiles.clear()]);
+  }
+
+  /** Brings the URL up to date. That of a link which waits for its file stays as it came. */
+  async writeUrl(): Promise<void> {
+    const { state } = this.store;
+    const { id } = this;
+    if (state.playing || (this.waiting && !state.source.files)) return;
+    const link = await writeLink(state).catch((error: unknown) =>
+      this.store.set({ notice: messageOf(error) }),
+    );
+    if (link && link !== location.hash && id === this.id && this.shown)
+      history.replaceState(history.state, '', link);
+  }
+
+  /** Leaves this entry as it is now, and makes `change` in a new one, the present one, or one that Back or Forward went to. */
+  enter(how: 'push' | 'replace' | 'return', change: Partial<State>, waiting?: Choices): void {
+    this.keep();
+    this.id = (how === 'return' && Visits.asked) || newId();
+    this.waiting = waiting;
+    history[how === 'push' ? 'pushState' : 'replaceState']({ visit: this.id }, '');
+    this.store.set(change);
+    this.keep();
+  }
+
+  private keep(): void {
+    const { id, waiting, store } = this;
+    if (!id) return;
+    const { entry, kept = '' } = store.state.source;
+    const writes = [
+      visits.put(id, { choices: choicesOf(store.state), waiting }),
+      ...(kept ? ['', entry] : ['']).map((key) => latest.put(key, { entry, kept, visit: id })),
+    ];
+    void this.orWarn(Promise.all(writes));
+  }
+}
