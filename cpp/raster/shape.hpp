@@ -97,7 +97,7 @@ class ShapeSetup {
   int samples_;
   glm::ivec2 targetSize_;
   PixelBox drawable_;
-  FillRule rule_;      // as seen with row 0 at the top
+  FillRule rule_;  // as seen with row 0 at the top
   ClipVolume volume_;
 };
 

@@ -133,8 +133,8 @@ bool ShapeSetup::isSurelyCulled(const std::array<ClipRange, 3>& corners) const {
   for (int i = 0; i < 3; ++i) {
     const auto& [x, y, z, w] = corners[i];
     const float inside = 0.999F * w.low;
-    if (!(w.low > 0x1p-60F && w.high < 0x1p60F && x.largestMagnitude() < inside && y.largestMagnitude() < inside &&
-          z.high < w.low && z.low > (gl_ ? -w.low : 0)))
+    if (!(w.low > 0x1p-60F && w.high < 0x1p60F && x.largestMagnitude() < inside &&
+          y.largestMagnitude() < inside && z.high < w.low && z.low > (gl_ ? -w.low : 0)))
       return false;
     const float inverse = 1 / w.low;
     px[i] = glm::vec2(x.low, y.low) * inverse * half;
@@ -145,7 +145,8 @@ bool ShapeSetup::isSurelyCulled(const std::array<ClipRange, 3>& corners) const {
   const glm::vec2 u = px[1] - px[0];
   const glm::vec2 v = px[2] - px[0];
   const float counterClockwise = u.x * v.y - u.y * v.x;
-  const float doubt = 2 * movePx * (std::abs(u.x) + std::abs(u.y) + std::abs(v.x) + std::abs(v.y) + 4 * movePx);
+  const float doubt =
+      2 * movePx * (std::abs(u.x) + std::abs(u.y) + std::abs(v.x) + std::abs(v.y) + 4 * movePx);
   const bool facesFront = (counterClockwise > 0) == state.frontIsCounterClockwise;
   return std::abs(counterClockwise) > doubt && (facesFront ? state.cullsFront : state.cullsBack);
 }
@@ -168,7 +169,8 @@ std::optional<Shape> ShapeSetup::triangle(std::array<ClipRange, 3> corners) cons
   if (quick_ && isSurelyCulled(corners)) return std::nullopt;
   Shape shape;
   Barycentrics::Looseness looseness{.targetSizePx = targetSize_};
-  if (!(quick_ && !ranged_ && outlineUnclipped(corners, shape)) && !clipOutline(corners, shape, looseness))
+  if (!(quick_ && !ranged_ && outlineUnclipped(corners, shape)) &&
+      !clipOutline(corners, shape, looseness))
     return anywhere();
   if (!close(shape)) return std::nullopt;
 

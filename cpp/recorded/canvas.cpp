@@ -39,7 +39,8 @@ Picture canvasPicture(const cmd::List& list, const cmd::Bytes& texels) {
     const std::byte* texel = &texels[uprightIndex(list, canvas.size, first) * bytes];
     for (Rgba8& shown : std::span(picture.pixels).subspan(first, canvas.size.x)) {
       if (hasCodes && texel[3] == std::byte{255}) {
-        shown = {std::uint8_t(texel[red]), std::uint8_t(texel[1]), std::uint8_t(texel[2 - red]), 255};
+        shown = {std::uint8_t(texel[red]), std::uint8_t(texel[1]), std::uint8_t(texel[2 - red]),
+                 255};
       } else {
         shown = asShown(decodeTexel(format, texel), list.canvasAlpha);
       }

@@ -62,7 +62,8 @@ class ListJudge {
       runNominally(own ? *own : command);
     }
     if (shortcut_) {
-      for (const auto& [command, wanted] : shortcut_->plan(work, replays())) runWithRanges(*command, wanted);
+      for (const auto& [command, wanted] : shortcut_->plan(work, replays()))
+        runWithRanges(*command, wanted);
     } else {
       for (const cmd::Command& command : work) runWithRanges(command, {.isAll = true});
     }
@@ -199,7 +200,7 @@ class ListJudge {
                         CauseCounts::of(seen.causes)};
     canvas.foreground = foregroundOf(canvas.predicted);
     canvas.controls = controlsOf(seen.layer, canvas.foreground,
- shortcut_ ? shortcut_->ofCanvas() : WantedPixels{true});
+                                 shortcut_ ? shortcut_->ofCanvas() : WantedPixels{true});
     result_.canvas = std::move(canvas);
   }
 

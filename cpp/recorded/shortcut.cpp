@@ -64,7 +64,8 @@ bool isWork(const cmd::Command& command) {
 
 bool clearsAll(const cmd::Clear& clear) {
   const TexelFormat format = clear.surface.format;
-  const unsigned all = format == TexelFormat::Stencil8 ? 255 : (1U << traitsOf(format).channels) - 1;
+  const unsigned all =
+      format == TexelFormat::Stencil8 ? 255 : (1U << traitsOf(format).channels) - 1;
   return !clear.scissor && (clear.writeMask & all) == all;
 }
 
@@ -121,9 +122,11 @@ void RangeShortcut::wait(const cmd::Command& command) {
   const auto* draw = std::get_if<cmd::Draw>(&command);
   if (draw == nullptr) return;
   for (const cmd::Stage* stage : {&draw->vertex, &draw->fragment}) {
-    for (const cmd::BufferSlice& slice : stage->bindings.buffers) waiting_.buffers.insert(slice.buffer);
+    for (const cmd::BufferSlice& slice : stage->bindings.buffers)
+      waiting_.buffers.insert(slice.buffer);
   }
-  for (const cmd::VertexAttribute& attribute : draw->attributes) waiting_.buffers.insert(attribute.data.buffer);
+  for (const cmd::VertexAttribute& attribute : draw->attributes)
+    waiting_.buffers.insert(attribute.data.buffer);
   if (draw->indices) waiting_.buffers.insert(draw->indices->data.buffer);
   if (draw->indirect) waiting_.buffers.insert(draw->indirect->buffer);
 }
@@ -132,17 +135,22 @@ bool RangeShortcut::mayOvertake(const cmd::Command& command) const {
   const auto isApart = [&](cmd::ImageId image) { return !waiting_.images.contains(image); };
   if (const auto* clear = std::get_if<cmd::Clear>(&command)) return isApart(clear->surface.image);
   if (const auto* write = std::get_if<cmd::WriteImage>(&command)) return isApart(write->to.image);
-  if (const auto* observed = std::get_if<cmd::ObserveImage>(&command)) return isApart(observed->image);
-  if (const auto* generate = std::get_if<cmd::GenerateMipLevel>(&command)) return isApart(generate->from) && isApart(generate->to);
-  if (const auto* write = std::get_if<cmd::WriteBuffer>(&command)) return !waiting_.buffers.contains(write->buffer);
+  if (const auto* observed = std::get_if<cmd::ObserveImage>(&command))
+    return isApart(observed->image);
+  if (const auto* generate = std::get_if<cmd::GenerateMipLevel>(&command))
+    return isApart(generate->from) && isApart(generate->to);
+  if (const auto* write = std::get_if<cmd::WriteBuffer>(&command))
+    return !waiting_.buffers.contains(write->buffer);
   return std::holds_alternative<cmd::BeginPass>(command);
 }
 
-std::vector<RangeShortcut::Step> RangeShortcut::plan(std::span<const cmd::Command> work, const Replays& replays) {
+std::vector<RangeShortcut::Step> RangeShortcut::plan(std::span<const cmd::Command> work,
+                                                     const Replays& replays) {
   std::vector<Step> steps;
   const auto clearWayFor = [&](const cmd::Command& command) {
     if (mayOvertake(command)) return;
-    for (const cmd::Command* waited : std::exchange(waiting_, {}).commands) steps.push_back({waited});
+    for (const cmd::Command* waited : std::exchange(waiting_, {}).commands)
+      steps.push_back({waited});
   };
   for (const cmd::Command& command : work) {
     if (writesOnlySamples(*list_, command)) {

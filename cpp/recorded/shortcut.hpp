@@ -18,7 +18,9 @@ struct WantedPixels {
   bool isNone() const { return !isAll && !some; }
   bool holds(std::size_t pixel) const { return isAll || (some && (*some)[pixel] != 0); }
   // Empty for all.
-  std::span<const std::uint8_t> mask() const { return isAll ? std::span<const std::uint8_t>() : std::span(*some); }
+  std::span<const std::uint8_t> mask() const {
+    return isAll ? std::span<const std::uint8_t>() : std::span(*some);
+  }
   void include(const WantedPixels& others);
 };
 

@@ -41,7 +41,9 @@ class Assembler {
       : topology_(draw.topology),
         firstProvokes_(draw.rasterization.provokingVertex == ProvokingVertex::First),
         take_(take),
-        listed_(std::bit_ceil(2 * std::min<std::uint64_t>(std::uint64_t{counts.count} * counts.instanceCount, 3 * kPrimitivesPerRun))) {
+        listed_(std::bit_ceil(
+            2 * std::min<std::uint64_t>(std::uint64_t{counts.count} * counts.instanceCount,
+                                        3 * kPrimitivesPerRun))) {
     run_.corners = topology_ == Topology::Points ? 1 : (topology_ <= Topology::LineLoop ? 2 : 3);
     run_.firstInstance = counts.firstInstance;
   }

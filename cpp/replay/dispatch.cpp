@@ -95,7 +95,8 @@ Footprint runDispatch(const cmd::Dispatch& dispatch, Memory& memory, const Devic
     for (int run = 0; run < kMostDispatchRuns; ++run) {
       runWorkgroups(*shader, *groups, resources, device, memory.domain(), observer);
       if (resources.endRun())
-        return {.invocations = static_cast<std::uint64_t>(across.x * across.y * across.z), .metNan = resources.metNan()};
+        return {.invocations = static_cast<std::uint64_t>(across.x * across.y * across.z),
+                .metNan = resources.metNan()};
     }
   }
   // The first call puts the memory back, as it does after any new race.

@@ -69,9 +69,8 @@ std::optional<CachedDraw> CachedDraw::of(const cmd::Draw& draw, Memory& memory,
     }
   }
   const std::array sizes{inputs.state.size(), options.wantedPixels.size(), options.notes.size()};
-  inputs.contents.insert(inputs.contents.begin(),
-                         {std::as_bytes(std::span(sizes)), inputs.state,
-                          std::as_bytes(options.wantedPixels), before});
+  inputs.contents.insert(inputs.contents.begin(), {std::as_bytes(std::span(sizes)), inputs.state,
+                                                   std::as_bytes(options.wantedPixels), before});
   cached.key_ = drawStore->keyOf(inputs.contents);
   return cached;
 }

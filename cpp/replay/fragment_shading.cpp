@@ -16,13 +16,15 @@ FragmentShading::FragmentShading(const FragmentWork& work)
       ranged_(work.domain == Domain::Ranged),
       samples_(work.merger->samples()),
       columns_(work.merger->size().x),
-      observer_(work.options->observer != nullptr ? work.options->observer->watchFragments() : nullptr),
+      observer_(work.options->observer != nullptr ? work.options->observer->watchFragments()
+                                                  : nullptr),
       colorRanges_(work.draw->colors.size()),
       colors_(work.draw->colors.size()) {
   if (shader_ == nullptr) return;
   const auto& [early, last, carried] = work.split;
   if (early) early_.evaluator.emplace(*shader_, *early, *work.resources, *work.device, work.domain);
-  last_.evaluator.emplace(*shader_, last, *work.resources, *work.device, work.domain, observer_.get());
+  last_.evaluator.emplace(*shader_, last, *work.resources, *work.device, work.domain,
+                          observer_.get());
   needsHelpers_ = early || last.needsQuads;
   for (const ir::Port& port : shader_->inputs) {
     varyings_.push_back(
@@ -230,7 +232,8 @@ void FragmentShading::applyOutputs(int lane, FragmentRange& fragment) {
     for (int i = 0; i < 4; ++i) {
       const auto output = colorOutputs_[target][i];
       const bool known = output && !last_.lanes[lane].placed.shape->anywhere;
-      colorRanges_[target][i] = known ? last_.evaluator->output(*output, lane) : WordRange::any(kind);
+      colorRanges_[target][i] =
+          known ? last_.evaluator->output(*output, lane) : WordRange::any(kind);
       colors_[target][i] =
           known ? colorRanges_[target][i].low : (i < 3 ? 0 : (kind == Kind::Float ? wordOf(1) : 1));
     }

@@ -59,7 +59,8 @@ Footprint Machine::drawOrRestore(const cmd::Draw& draw, const DrawOptions& optio
   // A look takes a digest of the textures, which many small draws would not repay.
   constexpr int kMostFruitlessLooks = 16;
   std::optional<CachedDraw> cached;
-  if (fruitlessLooks_ < kMostFruitlessLooks) cached = CachedDraw::of(draw, memory_, device_, options);
+  if (fruitlessLooks_ < kMostFruitlessLooks)
+    cached = CachedDraw::of(draw, memory_, device_, options);
   if (!cached) return runDraw(draw, memory_, device_, options);
   if (const std::optional<Footprint> restored = cached->restore()) return *restored;
   const Footprint footprint = runDraw(draw, memory_, device_, options);

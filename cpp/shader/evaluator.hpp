@@ -42,7 +42,8 @@ class Evaluator {
             Domain domain, ShaderObserver* observer = nullptr);
 
   const ShaderPart& part() const { return part_; }
-  // Before `start`: the values of these `places` in the other's `lanes` become ours, from `firstLane`.
+  // Before `start`: the values of these `places` in the other's `lanes` become ours, from
+  // `firstLane`.
   void takeLanes(const Evaluator& other, std::span<const std::uint32_t> places,
                  std::span<const std::uint8_t> lanes, int firstLane);
 
@@ -170,7 +171,7 @@ class Evaluator {
   LaneMask active_ = 0;
   LaneMask forked_ = 0;  // have taken both branches somewhere
   LaneMask lost_ = 0;    // in a loop that may go on for ever, so nothing is known of their results
-  LaneMask lostBefore_ = 0;  // in an earlier part
+  LaneMask lostBefore_ = 0;    // in an earlier part
   std::vector<Frame> frames_;  // kept when they close, for their buffers
   std::size_t depth_ = 0;
 };

@@ -73,7 +73,8 @@ void Evaluator::execute(const ir::Instruction& instruction) {
       break;
     default: accessBuffer(instruction);
   }
-  if (instruction.kind == Kind::Float && (instruction.op == TextureResult || instruction.op == LoadBuffer))
+  if (instruction.kind == Kind::Float &&
+      (instruction.op == TextureResult || instruction.op == LoadBuffer))
     lookForNan(result, active_);
 }
 

@@ -24,7 +24,7 @@ class NanWatch::Watcher final : public Observer {
     for (const auto& [port, variable] : evaluator.shader().outputs) {
       if (port.kind == Kind::Float && port.builtin == ir::Builtin::None)
         replace(evaluator.values(evaluator.placeOf(variable.id)),
-             evaluator.batch().lanes & ~evaluator.batch().helpers);
+                evaluator.batch().lanes & ~evaluator.batch().helpers);
     }
   }
 

@@ -242,7 +242,8 @@ TEST(QuickReplay, SliversAreCulledAsThePlainPathCullsThem) {
     }
     cmd::Draw draw = drawOf(list, target, corners);
     draw.rasterization.cullsBack = true;
-    draw.colors[0].blend = cmd::Blend{{cmd::BlendOp::Add, cmd::BlendFactor::One, cmd::BlendFactor::One}};
+    draw.colors[0].blend =
+        cmd::Blend{{cmd::BlendOp::Add, cmd::BlendFactor::One, cmd::BlendFactor::One}};
     list.commands.emplace_back(draw);
     Device device = Device::canonical(list.api);
     device.raster.subpixelBits = 4;
@@ -282,7 +283,9 @@ TEST(QuickReplay, RangesThatAreLeftOutOrPutOffChangeNoJudgement) {
     for (std::size_t at = list.commands.size(); at > 0; --at) {
       const cmd::Command& command = list.commands[at - 1];
       if (std::holds_alternative<cmd::Draw>(command) && random.below(3) == 0)
-        observe(at, list.images[0].samples == 1 ? 0 : std::get<cmd::Draw>(command).fragment.bindings.textures[0].levels[0]);
+        observe(at, list.images[0].samples == 1
+                        ? 0
+                        : std::get<cmd::Draw>(command).fragment.bindings.textures[0].levels[0]);
       else if (std::holds_alternative<cmd::WriteImage>(command) && random.below(2) == 0)
         observe(at, std::get<cmd::WriteImage>(command).to.image);
     }
@@ -304,7 +307,8 @@ struct StoreInMemory : DrawStore {
 
   std::string keyOf(std::span<const std::span<const std::byte>> parts) override {
     std::string key;
-    for (const auto part : parts) key.append(reinterpret_cast<const char*>(part.data()), part.size());
+    for (const auto part : parts)
+      key.append(reinterpret_cast<const char*>(part.data()), part.size());
     return key;
   }
   cmd::Bytes read(const std::string& key) override { return entries[key]; }
@@ -329,14 +333,16 @@ TEST(DrawCache, GivesADrawsOwnResultAndMissesWhenAnyInputDiffers) {
       const ir::Variable sum = b.variable(Kind::Float);
       const ir::Label done = b.beginBlock();
       b.beginLoop();
-      b.store(sum, b.op(ir::Op::Add, b.load(sum), b.texture({.coordinates = {color[0], color[1]}})[0]));
+      b.store(sum,
+              b.op(ir::Op::Add, b.load(sum), b.texture({.coordinates = {color[0], color[1]}})[0]));
       b.beginIf(b.op(ir::Op::Less, b.real(change == 2 ? 3 : 2), b.load(sum)));
       b.exit(done);
       for (int open = 3; open > 0; --open) b.end();
       return ir::Values{b.load(sum), color[0], color[1], color[3]};
     });
-    draw.fragment.bindings = {.textures = {{.format = Rgba16Float, .levels = {source.image}}},
-                              .samplers = {{change == 3 ? cmd::Filter::Linear : cmd::Filter::Nearest}}};
+    draw.fragment.bindings = {
+        .textures = {{.format = Rgba16Float, .levels = {source.image}}},
+        .samplers = {{change == 3 ? cmd::Filter::Linear : cmd::Filter::Nearest}}};
     draw.colors[0].writeMask = change == 4 ? 3 : 7;
     draw.rasterization.scissor = cmd::Rect{{1, change == 5 ? 1 : 2}, {6, 5}};
     list.commands = {cmd::Clear{source, {wordOf(change == 6 ? 0.7F : 0.3F)}},

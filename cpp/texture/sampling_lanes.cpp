@@ -68,7 +68,8 @@ struct QuadTexels {
 
 class LaneSampler {
  public:
-  LaneSampler(const BoundTexture& texture, const cmd::Sampler& sampler, const LaneLookups& lookups, const Sampling& sampling)
+  LaneSampler(const BoundTexture& texture, const cmd::Sampler& sampler, const LaneLookups& lookups,
+              const Sampling& sampling)
       : texture_(texture),
         sampler_(sampler),
         lookups_(lookups),
@@ -141,8 +142,9 @@ class LaneSampler {
   void projectOnCube(int first) {
     const auto x = simd::load<F32x4>(&at_[0][first]);
     const auto y = simd::load<F32x4>(&at_[1][first]);
-    const F32x4 z =
-        lookups_.coordinates[2] != nullptr ? simd::load<F32x4>(&(*lookups_.coordinates[2])[first]) : F32x4{};
+    const F32x4 z = lookups_.coordinates[2] != nullptr
+                        ? simd::load<F32x4>(&(*lookups_.coordinates[2])[first])
+                        : F32x4{};
     const I32x4 yOverX = simd::abs(y) >= simd::abs(x);
     const I32x4 alongZ = simd::abs(z) >= simd::abs(yOverX ? y : x);
     const I32x4 alongY = yOverX & ~alongZ;
@@ -184,7 +186,8 @@ class LaneSampler {
     const double downSquared = glm::dot(down, down);
     double longest = std::max(acrossSquared, downSquared);
     if (sumsGradients_) {
-      longest = std::max(std::abs(across.x) + std::abs(across.y), std::abs(down.x) + std::abs(down.y));
+      longest =
+          std::max(std::abs(across.x) + std::abs(across.y), std::abs(down.x) + std::abs(down.y));
       longest *= longest;
     } else if (anisotropic) {
       double ratio = longest / std::abs(across.x * down.y - across.y * down.x);
@@ -231,7 +234,9 @@ class LaneSampler {
       auto lod = simd::load<F32x4>(&lods_[first]);
       lod = simd::atMost(lod > sampler_.minLod ? lod : gray(sampler_.minLod), sampler_.maxLod);
       const I32x4 minifies = lod > 0;
-      linear |= bitsOfQuad((minifies & isLinear(sampler_.minFilter)) | (~minifies & isLinear(sampler_.magFilter))) << first;
+      linear |= bitsOfQuad((minifies & isLinear(sampler_.minFilter)) |
+                           (~minifies & isLinear(sampler_.magFilter)))
+                << first;
       lod = minifies ? simd::atMost(lod, lastLevel) : F32x4{};
       I32x4 level = __builtin_convertvector(lod, I32x4);
       const F32x4 weight = lod - simd::toFloat(level);
@@ -263,7 +268,8 @@ class LaneSampler {
     if (compares_ && (format == Depth24 || format == Depth32Float))
       return compare(at, lanes, linear, colors, simd::load<float>);
     if (compares_)
-      return compare(at, lanes, linear, colors, [&](const std::byte* bytes) { return anyFormat(bytes)[0]; });
+      return compare(at, lanes, linear, colors,
+                     [&](const std::byte* bytes) { return anyFormat(bytes)[0]; });
     if (format == Rgba8Unorm) return as.operator()<Rgba8Unorm>();
     if (format == Rgba8UnormSrgb) return as.operator()<Rgba8UnormSrgb>();
     if (format == Rgba16Float) return as.operator()<Rgba16Float>();
@@ -271,7 +277,8 @@ class LaneSampler {
   }
 
   // Every lane's addresses are within its image, whether it is wanted or not.
-  [[gnu::always_inline]] QuadTexels texelsOf(const LanePlaces& at, int first, LaneMask linear) const {
+  [[gnu::always_inline]] QuadTexels texelsOf(const LanePlaces& at, int first,
+                                             LaneMask linear) const {
     QuadTexels quad;
     const auto levels = simd::load<I32x4>(&levels_[first]);
     const ImageMemory& level = *texture_.levels[levels[0]];
@@ -319,7 +326,9 @@ class LaneSampler {
         const I32x4 order = (less & 1) | (equal & 2) | (~(less | equal) & 4);
         return (order & passing) != 0 ? gray(1) : F32x4{};
       };
-      const auto between = [](F32x4 from, F32x4 to, F32x4 weight) { return from + (to - from) * weight; };
+      const auto between = [](F32x4 from, F32x4 to, F32x4 weight) {
+        return from + (to - from) * weight;
+      };
       const F32x4 shares = between(between(passes(0), passes(1), quad.x.weight),
                                    between(passes(2), passes(3), quad.x.weight), quad.y.weight);
       const std::array own = simd::transposed<F32x4>({shares, F32x4{}, F32x4{}, gray(1)});
@@ -365,19 +374,22 @@ class LaneSampler {
   // For a lane whose texels are not all on one face of a cube.
   Color acrossFaces(const QuadTexels& quad, int lane) {
     const int i = lane % simd::kLanes;
-    const std::array place{quad.x.first[i], quad.x.second[i], quad.y.first[i],
-                           quad.y.second[i], layers_[lane],   levels_[lane]};
+    const std::array place{quad.x.first[i],  quad.x.second[i], quad.y.first[i],
+                           quad.y.second[i], layers_[lane],    levels_[lane]};
     const ImageMemory& level = *texture_.levels[levels_[lane]];
     const int face = (layers_[lane] - texture_.view->firstLayer) % 6;
     for (int corner = 0; corner < 4 && place != lastBesideFace_; ++corner) {
       float count = 0;
       Color& mean = besideFace_[corner];
-      forCubeTexels({place[corner % 2], place[2 + corner / 2], face}, level.image->size.x, [&](glm::ivec3 texel) {
-        const std::size_t index = level.texelIndex(texel.x, texel.y, layers_[lane] - face + texel.z);
-        const Color value = decodeColor(texture_.view->format, &level.low[index * texture_.traits->bytes]);
-        count += 1;
-        mean = count == 1 ? value : lerp(mean, value, 1 / count);
-      });
+      forCubeTexels({place[corner % 2], place[2 + corner / 2], face}, level.image->size.x,
+                    [&](glm::ivec3 texel) {
+                      const std::size_t index =
+                          level.texelIndex(texel.x, texel.y, layers_[lane] - face + texel.z);
+                      const Color value = decodeColor(texture_.view->format,
+                                                      &level.low[index * texture_.traits->bytes]);
+                      count += 1;
+                      mean = count == 1 ? value : lerp(mean, value, 1 / count);
+                    });
     }
     lastBesideFace_ = place;
     return bilinear(besideFace_, quad.x.weight[i], quad.y.weight[i]);

@@ -143,7 +143,8 @@ void transfer(const cmd::Clear& clear, Memory& memory, const Device& device) {
       const std::size_t above = image.texelIndex(first.x, row - 1, clear.surface.layer);
       for (cmd::Bytes* texels : {&image.low, &image.high}) {
         if (!texels->empty())
-          std::copy_n(texels->data() + above * bytes, (last - start) * bytes, texels->data() + start * bytes);
+          std::copy_n(texels->data() + above * bytes, (last - start) * bytes,
+                      texels->data() + start * bytes);
       }
       continue;
     }

@@ -107,7 +107,8 @@ class HostedDrawStore final : public DrawStore {
 
  private:
   static val viewOf(std::span<const std::byte> bytes) {
-    return val(emscripten::typed_memory_view(bytes.size(), reinterpret_cast<const std::uint8_t*>(bytes.data())));
+    return val(emscripten::typed_memory_view(bytes.size(),
+                                             reinterpret_cast<const std::uint8_t*>(bytes.data())));
   }
 
   val host_;
