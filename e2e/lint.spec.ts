@@ -37,18 +37,33 @@ const pageOf = (statements) => `<canvas width="32" height="32"></canvas><script 
   window.ready = true;
 </script>`;
 
-test('lint and diff report as text, JSON and pages, and tell bad files from findings', async ({ record }) => {
+test('lint and diff report as text, JSON and pages, and tell bad files from findings', async ({
+  record,
+}) => {
   const line = 'v = levels[u32(p.x) / 8].x; // <b>HERE</b>';
   const [faulty, clean] = await Promise.all(
-    [line, 'v = smoothstep(24, 8, p.x);'].map((statements) => record('swiftshader', pageOf(statements))),
+    [line, 'v = smoothstep(24, 8, p.x);'].map((statements) =>
+      record('swiftshader', pageOf(statements)),
+    ),
   );
   const out = test.info().outputPath('out');
   const read = (name) => readFileSync(join(out, name), 'utf8');
 
   const both = await rasterproof(['lint', clean, faulty, '--json', '--out', out]);
-  expect(both).toMatchObject({ status: 1, report: { verdict: 'fail', frames: [{ verdict: 'pass' }, { pixels: 512 }] } });
+  expect(both).toMatchObject({
+    status: 1,
+    report: { verdict: 'fail', frames: [{ verdict: 'pass' }, { pixels: 512 }] },
+  });
   expect(both.report.findings).toMatchObject([
-    { file: faulty, kind: 'out-of-bounds', pixels: 512, draw: 0, stage: 'fragment', line: 8, values: [2, 2] },
+    {
+      file: faulty,
+      kind: 'out-of-bounds',
+      pixels: 512,
+      draw: 0,
+      stage: 'fragment',
+      line: 8,
+      values: [2, 2],
+    },
   ]);
   const [{ ruleId, locations }] = JSON.parse(read('report.sarif')).runs[0].results;
   const { artifactLocation, region } = locations[0].physicalLocation;
@@ -65,19 +80,33 @@ test('lint and diff report as text, JSON and pages, and tell bad files from find
 
   const changed = await rasterproof(['diff', clean, faulty, '--json', '--out', out]);
   expect(changed).toMatchObject({ status: 1, report: { verdict: 'fail' } });
-  expect(changed.report.changes[0]).toMatchObject({ kind: 'shader', draw: 0, line: 8, pixels: changed.report.pixels });
+  expect(changed.report.changes[0]).toMatchObject({
+    kind: 'shader',
+    draw: 0,
+    line: 8,
+    pixels: changed.report.pixels,
+  });
   expect(decode(readFileSync(join(out, 'difference.png'))).width).toBe(32);
-  expect(await rasterproof(['diff', clean, clean])).toMatchObject({ status: 0, stdout: 'PASS: The two pictures are the same.\n' });
+  expect(await rasterproof(['diff', clean, clean])).toMatchObject({
+    status: 0,
+    stdout: 'PASS: The two pictures are the same.\n',
+  });
   expect(await rasterproof(['diff', clean, broken, '--out', out])).toMatchObject({ status: 2 });
   expect(existsSync(join(out, 'report.json'))).toBe(false);
 });
 
-test('each shared hazard has a finding at its marked line, and its mended form has none', async ({ open }) => {
+test('each shared hazard has a finding at its marked line, and its mended form has none', async ({
+  open,
+}) => {
   test.skip(!existsSync(HAZARDS), 'the shared cases are not beside this checkout');
-  const cases = readdirSync(HAZARDS).flatMap((name) => [false, true].map((fixed) => ({ name, fixed })));
+  const cases = readdirSync(HAZARDS).flatMap((name) =>
+    [false, true].map((fixed) => ({ name, fixed })),
+  );
   const recordOn = async (stack, { name, fixed }) => {
     const html = readFileSync(HAZARDS + name, 'utf8');
-    const source = fixed ? `<script>history.replaceState(null, '', '?fixed')</script>${html}` : html;
+    const source = fixed
+      ? `<script>history.replaceState(null, '', '?fixed')</script>${html}`
+      : html;
     const page = await open(stack, source, { waitFor: 'true' });
     const file = await saveFrame(page);
     await page.close();
@@ -89,19 +118,37 @@ test('each shared hazard has a finding at its marked line, and its mended form h
   const { report } = await rasterproof(['lint', ...files, '--json', '--out', out]);
 
   for (const [index, { name, fixed }] of cases.entries()) {
-    const sources = report.findings.filter(({ file }) => file === files[index]).map(({ source }) => source);
+    const sources = report.findings
+      .filter(({ file }) => file === files[index])
+      .map(({ source }) => source);
     const isMarked = readFileSync(HAZARDS + name, 'utf8').includes('// HERE');
     const expected = isMarked ? expect.stringMatching(/\/\/ HERE$/) : null;
-    expect(sources, `${name}, ${fixed ? '' : 'not '}mended`).toEqual(fixed || name.startsWith('dpdy-sign') ? [] : [expected]);
+    expect(sources, `${name}, ${fixed ? '' : 'not '}mended`).toEqual(
+      fixed || name.startsWith('dpdy-sign') ? [] : [expected],
+    );
   }
 
   // Whatever two real stacks draw visibly apart must be marked in the map.
   for (const [index, each] of SOAKING ? cases.entries() : []) {
     const checked = test.info().outputPath(`check-${index}`);
-    const { report: { runs } } = await rasterproof(['check', files[index], await recordOn('firefox', each), '--json', '--out', checked]);
-    const [first, second] = runs.map((run) => decode(readFileSync(join(checked, run.files.device))).data);
+    const {
+      report: { runs },
+    } = await rasterproof([
+      'check',
+      files[index],
+      await recordOn('firefox', each),
+      '--json',
+      '--out',
+      checked,
+    ]);
+    const [first, second] = runs.map(
+      (run) => decode(readFileSync(join(checked, run.files.device))).data,
+    );
     const map = decode(readFileSync(join(out, report.frames[index].map))).data;
     const isUnmarked = (at) => map[at & ~3] === map[(at & ~3) + 2];
-    expect(first.filter((code, at) => Math.abs(code - second[at]) > VISIBLE_STEPS && isUnmarked(at)), each.name).toHaveLength(0);
+    expect(
+      first.filter((code, at) => Math.abs(code - second[at]) > VISIBLE_STEPS && isUnmarked(at)),
+      each.name,
+    ).toHaveLength(0);
   }
 });

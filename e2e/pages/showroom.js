@@ -12,8 +12,7 @@ const option = (name, usual) => Number(query.get(name) ?? usual);
 const wave = (at, period) => Math.abs((((4 * 48 * at) / period) % (4 * 48)) - 2 * 48) - 48;
 const bumps = (size) =>
   pixelsOf(size, (x, y) => [128 + wave(x, size / 8), 128 + wave(y, size / 8), 240, 255]);
-const stripes = (size) =>
-  pixelsOf(size, (x, y) => [255, 170 + wave(x + y, size / 4), 255, 255]);
+const stripes = (size) => pixelsOf(size, (x, y) => [255, 170 + wave(x + y, size / 4), 255, 255]);
 
 function textureOf(pattern, repeats, colorSpace = THREE.NoColorSpace) {
   const size = option('texels', 512);

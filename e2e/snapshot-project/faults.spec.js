@@ -113,7 +113,9 @@ test('a device that cannot be checked is noted', async ({ page }, { annotations 
   ]);
 });
 
-test('a new hazard fails although the picture is the same, until it is accepted', async ({ page }) => {
+test('a new hazard fails although the picture is the same, until it is accepted', async ({
+  page,
+}) => {
   // The canonical device gives 0.5 for both, but the second is undefined.
   const [sound, reversed] = ['0.0, shade', 'shade, 0.0'].map((edges) =>
     glPage('loop(() => app.draw(0.5))', { color: `vec4(1, smoothstep(${edges}, 0.25), 0, 1)` }),

@@ -6,7 +6,9 @@ import { baseline, show, updating } from './support.js';
 test.describe.configure({ mode: 'parallel' });
 
 for (const [own, other] of ['ab', 'ba']) {
-  test(`worker ${own} writes and reads one baseline while worker ${other} does`, async ({ page }) => {
+  test(`worker ${own} writes and reads one baseline while worker ${other} does`, async ({
+    page,
+  }) => {
     await show(page, glPage('loop(() => app.draw(0.4))'));
     writeFileSync(`arrived-${own}`, '');
     await expect.poll(() => existsSync(`arrived-${other}`)).toBe(true);

@@ -44,9 +44,7 @@ export async function lintCommand(
   options: { out?: string; json?: boolean },
 ): Promise<Verdict | 'usage'> {
   const folder =
-    options.out === undefined
-      ? undefined
-      : new OutFolder(options.out, REPORTS_OF.lint);
+    options.out === undefined ? undefined : new OutFolder(options.out, REPORTS_OF.lint);
   const findings: LintReport['findings'] = [];
   const frames: LintReport['frames'] = [];
   const evidence: LintEvidence = { frames: new Map(), details: new Map() };

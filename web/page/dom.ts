@@ -22,6 +22,12 @@ export function fill(element: Element, content: Content): void {
   filledWith.set(element, text);
 }
 
+export function create(content: Content): HTMLElement {
+  const holder = document.createElement('div');
+  fill(holder, content);
+  return find(holder, '*');
+}
+
 export function onClick(id: string, act: () => unknown): void {
   byId(id).addEventListener('click', act);
 }

@@ -130,7 +130,9 @@ export class Assertion {
     ]);
     const sharing = await this.sharingHint(frame);
     if (holds && faults.length === 0)
-      return writes ? this.write(frame, [...sharing, ...hazards.map(accepted)]) : { paragraphs: [] };
+      return writes
+        ? this.write(frame, [...sharing, ...hazards.map(accepted)])
+        : { paragraphs: [] };
 
     await this.attachFrame(frame);
     const paragraphs = faultParagraphs(faults, request.allow);

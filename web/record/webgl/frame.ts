@@ -143,9 +143,7 @@ class LogWriter {
     const isSampled = ({ object }: Log.Attachment): boolean =>
       object > 0 && (this.lastSampled.get(object) ?? -1) >= this.order;
     const observations = [
-      ...colors
-        .filter(({ samples }) => !samples)
-        .map((one) => this.observer.color(one)),
+      ...colors.filter(({ samples }) => !samples).map((one) => this.observer.color(one)),
       ...depths.filter(isSampled).map((one) => this.observer.depth(one)),
     ];
     for (const observation of observations)
