@@ -15,6 +15,17 @@ const IMPORTS = {
   'three-mesh-bvh': '/node_modules/three-mesh-bvh/build/index.module.js',
 };
 
+/** Hands `work` the origin at which the checkout's files are served. */
+export async function withCheckoutServed(work) {
+  const server = createServer(sirv(ROOT, { dev: true }));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  try {
+    return await work(`http://127.0.0.1:${server.address().port}`);
+  } finally {
+    server.close().closeAllConnections();
+  }
+}
+
 /** Hands `work` a blank page in which the packages above can be imported. */
 export async function withPageIn(browser, work, imports = {}) {
   const files = sirv(ROOT, { dev: true });

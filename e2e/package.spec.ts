@@ -15,7 +15,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from '@playwright/test';
 import { ROOT } from './host.js';
-import { cleanEnvironment, nestedEnvironment, resultsOf } from './nested-runs.ts';
+import { cleanEnvironment, nestedEnvironment, resultsOf } from './nested-runs.js';
 import { needStack, SOAKING } from './support.ts';
 
 const { devDependencies } = JSON.parse(readFileSync(`${ROOT}package.json`, 'utf8'));

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { ROOT } from './host.js';
-import { nestedEnvironment, resultsOf } from './nested-runs.ts';
+import { nestedEnvironment, resultsOf } from './nested-runs.js';
 import { recorder, test } from './recording-support.ts';
 import { glPage, gpuPage, html } from './snapshot-project/pages.js';
 import { needStack, PLAYERS, playersWith, rasterproof } from './support.ts';

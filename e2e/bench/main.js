@@ -7,10 +7,11 @@ import { micropolygons } from './dicing.js';
 import { faults } from './faults.js';
 import { page } from './page.js';
 import { regressions } from './regressions.js';
+import { REPLAY } from './replay.js';
 import { SPEED } from './speed.js';
 
 /** Each gives `rows`, which are timed against a peer, or `figures`, which are not. */
-const BENCHMARKS = { ...SPEED, page, faults, regressions, micropolygons };
+const BENCHMARKS = { ...REPLAY, ...SPEED, page, faults, regressions, micropolygons };
 
 const { values, positionals } = parseArgs({
   options: { json: { type: 'boolean' } },

@@ -3,14 +3,11 @@
 // Each page's baselines, ours and the screenshot, are taken on one stack. The regressions are drawn
 // on that stack too, and the unchanged page on every stack.
 
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { gunzipSync } from 'node:zlib';
 import { decode } from 'fast-png';
-import sirv from 'sirv';
 import { recordFrame, startRecording } from '../../dist/lib/record.js';
 import { launchStack, STACKS, useThreads, withCore } from '../../dist/node/internals.js';
-import { ROOT } from '../host.js';
+import { withCheckoutServed } from '../host.js';
 import { ENGINE_PAGES } from '../pages/regressions/index.js';
 import { screenshotScores } from './screenshots.js';
 
@@ -35,25 +32,20 @@ async function load(browser, url) {
 }
 
 /** Adds a `recording` and a `screenshot` to each trial, from its `path` on its `stack`. */
-async function loadAll(trials) {
-  const server = createServer(sirv(ROOT, { dev: true }));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const folder = `http://127.0.0.1:${server.address().port}/e2e/pages/`;
-  try {
+function loadAll(trials) {
+  return withCheckoutServed(async (origin) => {
     for (const stack of [HOME, ...OTHERS]) {
       const browser = await launchStack(stack, { showsWebGpu: stack === HOME });
       try {
         for (const trial of trials.filter((each) => each.stack === stack)) {
           console.error(`Recording ${trial.path} on ${stack}`);
-          Object.assign(trial, await load(browser, folder + trial.path));
+          Object.assign(trial, await load(browser, `${origin}/e2e/pages/${trial.path}`));
         }
       } finally {
         await browser.close();
       }
     }
-  } finally {
-    server.close().closeAllConnections();
-  }
+  });
 }
 
 const withSnapshot = ({ recording }, work) =>
