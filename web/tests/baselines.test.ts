@@ -23,8 +23,8 @@ test.each(['webgl-1', 'webgpu-1'])('the baseline %s matches, and still explains 
     // Every digest and name in the text is still made alike, so only the edit is listed.
     image.rgba[0] ^= 1;
     expect(snapshot.matches(image, text)).toBe(false);
-    const edited = text.replace(/(depth test = compare )less\b/, '$1never');
+    const edited = text.replace('viewport = origin 0 0', 'viewport = origin 1 0');
     const { changes } = JSON.parse(snapshot.compare(image, edited).report);
-    expect(changes.filter(({ kind }) => kind !== 'unknown')).toMatchObject([{ kind: 'depth' }]);
+    expect(changes.filter(({ kind }) => kind !== 'unknown')).toMatchObject([{ name: 'viewport' }]);
   }),
 );
