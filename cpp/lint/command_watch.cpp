@@ -222,6 +222,13 @@ std::unique_ptr<ShaderObserver> CommandWatch::watchInvocations() {
   return std::make_unique<Invocations>(*this, shader);
 }
 
+bool CommandWatch::isIdle() const {
+  return !depth_ && std::ranges::all_of(cmd::stagesOf(scope_.list->commands[scope_.command]),
+                                        [&](const cmd::Stage* stage) {
+                                          return watchedIn(stage->shader.get()) == 0;
+                                        });
+}
+
 void CommandWatch::addTalliesTo(Tallies& all) {
   for (auto& [site, tally] : scope_.tallies) {
     if (tally.hits == 0) continue;

@@ -16,6 +16,12 @@ class CommandWatch final : public WorkObserver {
   std::unique_ptr<FragmentObserver> watchFragments() override;
   std::unique_ptr<ShaderObserver> watchInvocations() override;
 
+  std::optional<std::string> cacheKey() const override;
+  std::vector<double> learnt() const override;
+  void relearn(std::span<const double> learnt) override;
+
+  // Whether the plan leaves the command as it is, and asks nothing about it.
+  bool isIdle() const;
   // Once the command has run.
   void addTalliesTo(Tallies& all);
 

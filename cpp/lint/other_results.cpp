@@ -22,16 +22,29 @@ std::optional<Violation> outside(Hazard hazard, Traced x, float least, float mos
 }
 
 // From 0 to 1. The second variant mirrors the first.
-float shareOf(Word key, int variant) {
+[[gnu::always_inline]] inline float shareOf(Word key, int variant) {
   key = (key ^ key >> 15 ^ static_cast<Word>(variant / 2) * 0x632be5ab) * 0x2c1b3c6d;
   key = (key ^ key >> 12) * 0x297a2d39;
-  return static_cast<float>(((variant & 1) != 0 ? ~key : key) >> 8) * 0x1p-24F;
+  return static_cast<float>(asInt(((variant & 1) != 0 ? ~key : key) >> 8)) * 0x1p-24F;
 }
 
 // The neighbour of `result` on the other side of the exact value.
-float otherNeighbour(double exact, float result) {
-  if (exact == result || result == 0 || !std::isfinite(result)) return result;
-  return asFloat(wordOf(result) + (std::abs(exact) > std::abs(result) ? 1 : -1));
+[[gnu::always_inline]] inline float otherNeighbour(double exact, float result) {
+  const int step =
+      int{std::abs(exact) > std::abs(result)} - int{std::abs(exact) < std::abs(result)};
+  const int moves = int{result != 0} & int{std::abs(result) < kInfinity};
+  return asFloat(wordOf(result) + step * moves);
+}
+
+// It has no branch, so that the compiler works on several lanes at once.
+template <class Exactly>
+void roundOtherwise(const ShaderLanes& a, const ShaderLanes& b, Word* __restrict results,
+                    int variant, Exactly exactly) {
+  for (int lane = 0; lane < kShaderLanes; ++lane) {
+    const Word other = wordOf(otherNeighbour(
+        exactly(double{asFloat(a[lane])}, double{asFloat(b[lane])}), asFloat(results[lane])));
+    results[lane] = shareOf(results[lane] + 3 * a[lane], variant) >= 0.5F ? other : results[lane];
+  }
 }
 
 }  // namespace
@@ -143,6 +156,13 @@ float otherRounding(Op op, float a, float b, float c, float result, int variant)
   if (op == Op::Sin || op == Op::Cos)
     return std::clamp(range.low + share * (range.high - range.low), -1.0F, 1.0F);
   return upper ? range.high : range.low;
+}
+
+void otherRoundings(Op op, const ShaderLanes& a, const ShaderLanes& b, ShaderLanes& results,
+                    int variant) {
+  if (op == Op::Add) return roundOtherwise(a, b, results.data(), variant, std::plus());
+  if (op == Op::Subtract) return roundOtherwise(a, b, results.data(), variant, std::minus());
+  roundOtherwise(a, b, results.data(), variant, std::multiplies());
 }
 
 // Fused, so that it is rounded once; or in the opposite order.

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "lint/hazard.hpp"
+#include "numeric/lanes.hpp"
 #include "shader/ir.hpp"
 
 // For one scalar operation: whether it is at a hazard, and what else a device may then give.
@@ -36,6 +37,9 @@ std::optional<Word> acrossJump(ir::Op op, Traced a, Traced b, Word result);
 // Another value in the range that the operation's result may lie in. As on a real device, the same
 // operands give the same one.
 float otherRounding(ir::Op op, float a, float b, float c, float result, int variant);
+// The same for every lane of a sum, a difference or a product.
+void otherRoundings(ir::Op op, const ShaderLanes& a, const ShaderLanes& b, ShaderLanes& results,
+                    int variant);
 float otherSum(std::span<const float> pairs, float result, int variant);
 
 // As the least permitted mediump holds it, or the least lowp.

@@ -24,12 +24,6 @@ bool isRounded(ir::Op op) {
          (op >= ir::Op::Sqrt && op <= ir::Op::Atan2);
 }
 
-bool hasNan(const ShaderLanes& values) {
-  int count = 0;
-  for (const Word word : values) count += (word & 0x7fffffff) > 0x7f800000 ? 1 : 0;
-  return count > 0;
-}
-
 }  // namespace
 
 ShaderWatch::ShaderWatch(CommandScope& scope, const ir::Shader& shader, bool traces)
@@ -136,7 +130,8 @@ void ShaderWatch::follow(Evaluator& evaluator, const ir::Instruction& instructio
 void ShaderWatch::watchDomain(Evaluator& evaluator, const ir::Instruction& instruction) {
   const std::uint32_t result = instruction.result.id;
   const HazardSet hazards = domainHazardsOf(instruction.op);
-  if (hazards == setOf(Hazard::InvalidOperation) && !hasNan(evaluator.values(result))) return;
+  if (hazards == setOf(Hazard::InvalidOperation) && lanesWithNan(evaluator.values(result)) == 0)
+    return;
   if (hazards == setOf(Hazard::Conversion) && !isGlsl_) return;
   const auto& [first, second, third] = instruction.operands;
   forEachLane(evaluator.active(), [&](int lane) {
@@ -246,18 +241,26 @@ void ShaderWatch::loosen(Evaluator& evaluator, const ir::Instruction& instructio
     operands = std::span(shader_.dotOperands).subspan(instruction.immediate, 2 * instruction.mode);
 
   ShaderLanes& results = evaluator.values(instruction.result.id);
+  if (op <= ir::Op::Multiply && !narrows && scope_.plan->focus.empty())
+    return otherRoundings(op, evaluator.values(operands[0].id), evaluator.values(operands[1].id),
+                          results, variant_);
+  // Neighbouring lanes often have the same operands, as in a loop over a kernel.
+  std::optional<std::array<Word, 4>> last;
+  float other = 0;
   forEachLane(evaluator.neededLanes(), [&](int lane) {
     std::array<float, 8> given{};
     for (std::size_t i = 0; i < operands.size(); ++i)
       given[i] = asFloat(evaluator.values(operands[i].id)[lane]);
     const float result = asFloat(results[lane]);
-    float other = 0;
+    const std::array now{wordOf(given[0]), wordOf(given[1]), wordOf(given[2]), results[lane]};
     if (narrows) {
       other = atLeastPrecision(
           result, hasFixedPoint_ && instruction.precision == ir::Precision::Low, variant_);
     } else if (op == ir::Op::Dot) {
       other = otherSum({given.data(), operands.size()}, result, variant_);
-    } else {
+    } else if (!last ||
+               simd::any(std::bit_cast<simd::I32x4>(now) != std::bit_cast<simd::I32x4>(*last))) {
+      last = now;
       other = otherRounding(op, given[0], given[1], given[2], result, variant_);
     }
     results[lane] = wordOf(other);

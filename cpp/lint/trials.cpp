@@ -60,7 +60,7 @@ Outcome Trials::run(const Plan& plan, std::size_t firstCommand) {
     if (const auto* draw = std::get_if<cmd::Draw>(&command); draw && draw->depth)
       machine.memory().image(draw->depth->surface);
     CommandWatch watch(list_, index, plan, watchesDepths ? &depths : nullptr);
-    machine.run(command, {}, &watch);
+    machine.run(command, {}, watch.isIdle() ? nullptr : &watch);
     watch.addTalliesTo(outcome.tallies);
   }
   outcome.picture = canvasPicture(list_, machine.memory().image(list_.canvas).low);
@@ -78,7 +78,7 @@ Picture Trials::runElsewhere(const Plan& plan, const Device& device, glm::vec2 s
     cmd::Draw moved = *draw;
     moved.rasterization.viewport.originPx += shiftPx;
     CommandWatch watch(list_, index, plan, nullptr);
-    machine.run(moved, {}, &watch);
+    machine.run(moved, {}, watch.isIdle() ? nullptr : &watch);
   }
   return canvasPicture(list_, machine.memory().image(list_.canvas).low);
 }

@@ -1,6 +1,7 @@
 #include "replay/draw_cache.hpp"
 
 #include "replay/draw_inputs.hpp"
+#include "replay/observer.hpp"
 #include "shader/ir.hpp"
 
 namespace rp {
@@ -43,9 +44,12 @@ std::optional<CachedDraw> CachedDraw::of(const cmd::Draw& draw, Memory& memory,
                                          const Device& device, const DrawOptions& options) {
   // A pixel of a filter takes about as long as the digest of this much.
   constexpr std::size_t kMostInputBytesPerPixel = 16384;
-  if (drawStore == nullptr || options.observer != nullptr || memory.pace() == Pace::Plain ||
+  if (drawStore == nullptr || memory.pace() == Pace::Plain ||
       !isFilterPass(draw, memory.list().canvas))
     return std::nullopt;
+  const std::optional<std::string> watching =
+      options.observer != nullptr ? options.observer->cacheKey() : "";
+  if (!watching) return std::nullopt;
   const cmd::Surface& surface = draw.colors[0].surface;
   ImageMemory& target = memory.image(surface);
   if (memory.domain() == Domain::Ranged) target.allowRanges();
@@ -68,9 +72,11 @@ std::optional<CachedDraw> CachedDraw::of(const cmd::Draw& draw, Memory& memory,
       before.insert(before.end(), cached.rows_.back().begin(), cached.rows_.back().end());
     }
   }
-  const std::array sizes{inputs.state.size(), options.wantedPixels.size(), options.notes.size()};
+  const std::array sizes{inputs.state.size(), options.wantedPixels.size(), options.notes.size(),
+                         watching->size()};
   inputs.contents.insert(inputs.contents.begin(), {std::as_bytes(std::span(sizes)), inputs.state,
-                                                   std::as_bytes(options.wantedPixels), before});
+                                                   std::as_bytes(options.wantedPixels),
+                                                   std::as_bytes(std::span(*watching)), before});
   cached.key_ = drawStore->keyOf(inputs.contents);
   return cached;
 }
@@ -84,12 +90,18 @@ void CachedDraw::forEachNote(Visit visit) const {
   }
 }
 
-// An entry has the footprint, the rows, and for each noted pixel whether the draw wrote it.
+// An entry has the footprint, the rows, for each noted pixel whether the draw wrote it, and what
+// an observer learnt.
 std::optional<Footprint> CachedDraw::restore() {
   const cmd::Bytes entry = drawStore->read(key_);
   std::size_t size = sizeof(Footprint) + options_->notes.size() * areaOf(box_);
   for (const std::span<std::byte> row : rows_) size += row.size();
-  if (entry.size() != size) return std::nullopt;
+  if (entry.size() < size || (entry.size() - size) % sizeof(double) != 0) return std::nullopt;
+  if (entry.size() > size && options_->observer != nullptr) {
+    std::vector<double> learnt((entry.size() - size) / sizeof(double));
+    std::memcpy(learnt.data(), &entry[size], entry.size() - size);
+    options_->observer->relearn(learnt);
+  }
   const std::byte* next = entry.data() + sizeof(Footprint);
   for (const std::span<std::byte> row : rows_) {
     std::memcpy(row.data(), next, row.size());
@@ -105,6 +117,11 @@ bool CachedDraw::save(const Footprint& footprint) {
   simd::store(entry.data(), footprint);
   for (const std::span<std::byte> row : rows_) entry.insert(entry.end(), row.begin(), row.end());
   forEachNote([&](std::uint32_t note) { entry.push_back(std::byte{note == options_->index}); });
+  if (options_->observer != nullptr) {
+    const std::vector<double> learnt = options_->observer->learnt();
+    const std::span bytes = std::as_bytes(std::span(learnt));
+    entry.insert(entry.end(), bytes.begin(), bytes.end());
+  }
   drawStore->write(key_, entry);
   return true;
 }

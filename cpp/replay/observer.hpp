@@ -68,6 +68,12 @@ class WorkObserver {
   virtual std::unique_ptr<VertexObserver> watchVertices() { return nullptr; }
   virtual std::unique_ptr<FragmentObserver> watchFragments() { return nullptr; }
   virtual std::unique_ptr<ShaderObserver> watchInvocations() { return nullptr; }
+
+  // For the cache of draws. An observer that gives no key has every draw run. A key holds all that
+  // decides, with the draw's own inputs, what the observer changes and what it learns.
+  virtual std::optional<std::string> cacheKey() const { return std::nullopt; }
+  virtual std::vector<double> learnt() const { return {}; }
+  virtual void relearn(std::span<const double> /*learnt*/) {}
 };
 
 }  // namespace rp

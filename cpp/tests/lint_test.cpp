@@ -1,9 +1,14 @@
 #include <gtest/gtest.h>
 
+#include <random>
 #include "base/parallel.hpp"
+
+#include "lint/other_results.hpp"
 #include "lint/report.hpp"
+#include "shader/operations.hpp"
 #include "snapshot/known_findings.hpp"
 #include "tests/page_support.hpp"
+#include "tests/store_in_memory.hpp"
 
 namespace rp::lint_test {
 namespace {
@@ -184,6 +189,55 @@ TEST(Lint, TheEdgesOfAShapeAreNoiseAndNoFinding) {
   EXPECT_EQ(report["verdict"], "pass");
   EXPECT_GT(report["noise"], 0);
   EXPECT_LT(report["noise"], 100);
+}
+
+TEST(Lint, TheCacheOfDrawsChangesNoFinding) {
+  // The frame's one draw becomes a filter pass, whose target is then copied to the canvas.
+  const auto reportOfFilter = [](const std::string& statement) {
+    cmd::List list =
+        pageOf("for (float i = 0.0; i < u; ++i) v = texture(map, uv).r;\n" + statement).list();
+    const auto target = static_cast<cmd::ImageId>(list.images.size());
+    list.images.push_back(list.images[list.canvas]);
+    auto& draw = std::get<cmd::Draw>(list.commands.back());
+    draw.colors[0].surface.image = target;
+    draw.depth.reset();
+    list.commands.emplace_back(cmd::CopyImage{{target, {}, list.images[target].size}, list.canvas});
+    return lint::reportOf(list, lint::findHazards(list, lint::Noise::Mapped));
+  };
+  const auto reports = [&] {
+    return Json{reportOfFilter("v += sqrt(uv.x - 0.5);"),
+                reportOfFilter("\nv += sqrt(uv.x - 0.5);"),
+                reportOfFilter("v += fract(sin(p.x + p.y * 37.0) * 43758.5);")};
+  };
+  const Json expected = reports();
+  for (const Json& report : expected) EXPECT_EQ(report["findings"].size(), 1U);
+  test::StoreInMemory store;
+  EXPECT_EQ(reports(), expected);
+  const int writes = store.writes;
+  EXPECT_GT(writes, 9);
+  EXPECT_EQ(reports(), expected);
+  EXPECT_EQ(store.writes, writes);
+}
+
+TEST(Lint, ManyLanesAreRoundedOtherwiseAsOneIs) {
+  std::mt19937 random(5);
+  for (int round = 0; round < 90; ++round) {
+    const ir::Op op = std::array{ir::Op::Add, ir::Op::Subtract, ir::Op::Multiply}[round % 3];
+    const int variant = round / 3 % 3;
+    ShaderLanes a;
+    ShaderLanes b;
+    ShaderLanes results;
+    ShaderLanes expected;
+    for (int lane = 0; lane < kShaderLanes; ++lane) {
+      a[lane] = random();
+      b[lane] = a[lane] ^ static_cast<Word>(random()) >> random() % 32;
+      results[lane] = ir::operation(op, a[lane], b[lane], 0);
+      expected[lane] = wordOf(lint::otherRounding(op, asFloat(a[lane]), asFloat(b[lane]), 0,
+                                                  asFloat(results[lane]), variant));
+    }
+    lint::otherRoundings(op, a, b, results, variant);
+    EXPECT_EQ(results, expected);
+  }
 }
 
 TEST(Lint, ABaselineKnowsAFindingWhereverItsLineMoves) {

@@ -8,10 +8,10 @@
 #include "base/random.hpp"
 #include "numeric/elementary.hpp"
 #include "recorded/verdict.hpp"
-#include "replay/draw_cache.hpp"
 #include "replay/machine.hpp"
 #include "shader/operations.hpp"
 #include "tests/replay_support.hpp"
+#include "tests/store_in_memory.hpp"
 #include "texture/texel_lanes.hpp"
 
 namespace rp::quick_replay_test {
@@ -300,27 +300,6 @@ TEST(QuickReplay, RangesThatAreLeftOutOrPutOffChangeNoJudgement) {
   EXPECT_GT(undetermined, 0);
 }
 
-// Its key is all of the bytes.
-struct StoreInMemory : DrawStore {
-  StoreInMemory() { setDrawStore(this); }
-  ~StoreInMemory() override { setDrawStore(nullptr); }
-
-  std::string keyOf(std::span<const std::span<const std::byte>> parts) override {
-    std::string key;
-    for (const auto part : parts)
-      key.append(reinterpret_cast<const char*>(part.data()), part.size());
-    return key;
-  }
-  cmd::Bytes read(const std::string& key) override { return entries[key]; }
-  void write(const std::string& key, const cmd::Bytes& entry) override {
-    entries[key] = entry;
-    ++writes;
-  }
-
-  std::map<std::string, cmd::Bytes> entries;
-  int writes = 0;
-};
-
 TEST(DrawCache, GivesADrawsOwnResultAndMissesWhenAnyInputDiffers) {
   const auto filterPass = [](int change) {
     cmd::List list;
@@ -363,7 +342,7 @@ TEST(DrawCache, GivesADrawsOwnResultAndMissesWhenAnyInputDiffers) {
     return all;
   };
   const auto expected = results();
-  StoreInMemory store;
+  test::StoreInMemory store;
   EXPECT_TRUE(results() == expected);
   EXPECT_EQ(store.writes, expected.size());
   EXPECT_TRUE(results() == expected);
