@@ -94,6 +94,7 @@ for (const [stack, kind, api, release] of [
       diagnosis: [],
       api,
       restored: true,
+      narrow: 'pass',
       reason: expect.stringContaining('Not everything was judged: "lines" was left out'),
       skipped: [
         'lines',

@@ -112,6 +112,7 @@ export async function checkWith(kind) {
     camera,
   );
   const restored = state() === before;
+  const narrow = await checkThree(renderer, scene, camera, { width: 13, height: 20 });
 
   const notFinite = [];
   for (const [holder, key] of [
@@ -137,6 +138,7 @@ export async function checkWith(kind) {
     skipped,
     seen,
     restored,
+    narrow: narrow.verdict,
     notFinite,
     culled: explain(culled),
   };

@@ -162,7 +162,7 @@ async function captureWithModel(
     scene.traverse(
       (object) => 'isLOD' in object && (object as LOD).autoUpdate && (object as LOD).update(camera),
     );
-    const model = modelOf(scene, camera, 'isWebGPURenderer' in renderer);
+    const model = modelOf(scene, camera, pass);
     drawIds(renderer, scene, camera, model, pass, made);
     // Drawing may have moved the camera to the renderer's own clip space.
     const viewProjection = viewProjectionOf(camera, pass);
@@ -184,6 +184,7 @@ async function captureWithModel(
     });
     const notes = [
       ...rendererNotes(renderer),
+      ...model.notes,
       ...model.bundles.map(
         (group) =>
           `The BundleGroup ${nameOf(group)} was drawn afresh, so a stale bundle would not show.`,

@@ -24,6 +24,14 @@ export interface Part {
   firstId: number;
 }
 
+/** Where renderers and releases draw the same scene differently. */
+export interface Habits {
+  /** Any mesh is repeated `count` times, and not only an InstancedMesh. */
+  obeysCount: boolean;
+  /** The front is turned around for a mirrored object. */
+  turnsMirrored: boolean;
+}
+
 export interface SceneModel {
   draws: CaptureDraw[];
   parts: Map<Mesh, Part[]>;
@@ -34,6 +42,7 @@ export interface SceneModel {
   bundles: Object3D[];
   /** The name of the object behind each id. */
   objects: Record<number, string>;
+  notes: string[];
 }
 
 /** Keys that, where they are set, have three.js draw something other than the plain triangles. */
@@ -107,8 +116,7 @@ function notFiniteIn(mesh: Mesh | InstancedMesh): string | undefined {
   return finite ? undefined : 'its positions are not finite';
 }
 
-/** `obeysCount` says whether the renderer repeats any mesh `count` times, as a WebGPURenderer does. */
-function obstacleOf(mesh: Mesh | InstancedMesh, obeysCount: boolean): string | undefined {
+function obstacleOf(mesh: Mesh | InstancedMesh, { obeysCount }: Habits): string | undefined {
   const { geometry } = mesh;
   let clipped = false;
   mesh.traverseAncestors((ancestor) => {
@@ -166,10 +174,9 @@ function indicesOf(
   return Uint32Array.from({ length }, (_, i) => (index ? index.getX(start + i) : start + i));
 }
 
-/** three.js turns the front around for a mirrored object, but not for a mirrored instance or camera. */
-function cullOf({ side }: Material, mesh: Mesh): CaptureDraw['cull'] {
+function cullOf({ side }: Material, isTurned: boolean): CaptureDraw['cull'] {
   if (side === DoubleSide) return 'none';
-  return (side === BackSide) === mesh.matrixWorld.determinant() < 0 ? 'back' : 'front';
+  return (side === BackSide) === isTurned ? 'back' : 'front';
 }
 
 function modelMatricesOf(mesh: Mesh | InstancedMesh): number[][] {
@@ -181,8 +188,14 @@ function modelMatricesOf(mesh: Mesh | InstancedMesh): number[][] {
   });
 }
 
-function addMesh(model: SceneModel, mesh: Mesh, positions: Float32Array): void {
+function addMesh(model: SceneModel, mesh: Mesh, positions: Float32Array, habits: Habits): void {
   const { geometry, material } = mesh;
+  // No release turns the front around for a mirrored instance or camera.
+  const isMirrored = mesh.matrixWorld.determinant() < 0;
+  if (isMirrored && !habits.turnsMirrored)
+    model.notes.push(
+      `${nameOf(mesh)} is mirrored, and three.js r${REVISION} draws it inside out on WebGPU, as the reference does. A newer release mends that.`,
+    );
   const matrices = modelMatricesOf(mesh);
   const groups = Array.isArray(material)
     ? geometry.groups
@@ -202,7 +215,7 @@ function addMesh(model: SceneModel, mesh: Mesh, positions: Float32Array): void {
           positions,
           indices,
           model: matrix,
-          cull: cullOf(own, mesh),
+          cull: cullOf(own, isMirrored && habits.turnsMirrored),
           name,
         });
         model.objects[firstId + instance] = name;
@@ -214,7 +227,7 @@ function addMesh(model: SceneModel, mesh: Mesh, positions: Float32Array): void {
 }
 
 /** World matrices and levels of detail must be up to date. */
-export function modelOf(scene: Object3D, camera: Camera, obeysCount: boolean): SceneModel {
+export function modelOf(scene: Object3D, camera: Camera, habits: Habits): SceneModel {
   const model: SceneModel = {
     draws: [],
     parts: new Map(),
@@ -222,6 +235,7 @@ export function modelOf(scene: Object3D, camera: Camera, obeysCount: boolean): S
     skipped: [],
     bundles: [],
     objects: {},
+    notes: [],
   };
   const positions = new Map<BufferGeometry, Float32Array>();
   if (hasCallback(scene, 'onBeforeRender') && !('geometry' in scene))
@@ -236,7 +250,7 @@ export function modelOf(scene: Object3D, camera: Camera, obeysCount: boolean): S
     if (!('geometry' in object) || !object.layers.test(camera.layers)) return;
     const mesh = object as Mesh;
     const notFinite = notFiniteIn(mesh);
-    const reason = notFinite ?? obstacleOf(mesh, obeysCount);
+    const reason = notFinite ?? obstacleOf(mesh, habits);
     const attribute = mesh.geometry.attributes.position;
     if (reason || !attribute) {
       model.hidden.push(object);
@@ -249,7 +263,7 @@ export function modelOf(scene: Object3D, camera: Camera, obeysCount: boolean): S
     }
     const shared = positions.get(mesh.geometry) ?? positionsOf(attribute);
     positions.set(mesh.geometry, shared);
-    addMesh(model, mesh, shared);
+    addMesh(model, mesh, shared, habits);
   });
   return model;
 }

@@ -12,15 +12,18 @@ import {
 } from 'three';
 import type { WebGPURenderer } from 'three/webgpu';
 import type { Api, Size } from '../../core/types.ts';
-import { paddedRowPixels, upright } from '../../gpu/readback.ts';
+import { paddedRowPixels } from '../../gpu/readback.ts';
+import type { Habits } from './model.ts';
 import { nodeIdMaterial } from './node-material.ts';
 
-const FIRST_WEBGPU_RELEASE = 167;
+const RELEASE = Number.parseInt(REVISION, 10);
+/** The first release in which a WebGPURenderer can be checked. On WebGL2, older ones read no floats. */
+const FIRST_RELEASES: Record<Api, number> = { webgpu: 167, webgl2: 169 };
 
 export type AnyRenderer = WebGLRenderer | WebGPURenderer;
 
 /** Draws each pixel's id in red and its window depth in green. */
-export interface IdPass {
+export interface IdPass extends Habits {
   api: Api;
   reversedDepth: boolean;
   target: RenderTarget;
@@ -48,6 +51,8 @@ function classicPass(renderer: WebGLRenderer, { width, height }: Size): IdPass {
   const target = new WebGLRenderTarget(width, height, { type: FloatType });
   return {
     api: 'webgl2',
+    obeysCount: false,
+    turnsMirrored: true,
     reversedDepth:
       renderer.state.buffers.depth.getReversed?.() ??
       Boolean(Reflect.get(renderer.capabilities, 'reverseDepthBuffer')),
@@ -69,33 +74,51 @@ function classicPass(renderer: WebGLRenderer, { width, height }: Size): IdPass {
   };
 }
 
-/** Some releases leave the rows padded to 256 bytes, as WebGPU copies them. */
-function packed(texels: Float32Array, size: Size): Float32Array {
-  const isPadded = texels.length > 4 * size.width * size.height;
-  return isPadded ? upright(texels, size, paddedRowPixels(size.width), false) : texels;
+/**
+ * WebGPU pads each row of a copy to 256 bytes. Some releases of three.js leave that padding in, and
+ * older ones leave no room for it and return zeros. So only regions that need none are read.
+ */
+async function readUnpadded(renderer: WebGPURenderer, target: RenderTarget): Promise<Float32Array> {
+  const { width, height } = target;
+  const step = paddedRowPixels(1);
+  const regions =
+    width < step
+      ? Array.from({ length: height }, (_, y) => ({ x: 0, y, columns: width, rows: 1 }))
+      : [
+          { x: 0, y: 0, columns: width - (width % step), rows: height },
+          { x: width - step, y: 0, columns: step, rows: height },
+        ];
+  const texels = new Float32Array(4 * width * height);
+  for (const { x, y, columns, rows } of regions) {
+    const read = await renderer.readRenderTargetPixelsAsync(target, x, y, columns, rows);
+    for (let row = 0; row < rows; row++) {
+      const values = read.subarray(4 * columns * row, 4 * columns * (row + 1));
+      texels.set(values, 4 * (width * (y + row) + x));
+    }
+  }
+  return texels;
 }
 
 async function nodePass(renderer: WebGPURenderer, size: Size): Promise<IdPass> {
   const { width, height } = size;
-  if (Number.parseInt(REVISION, 10) < FIRST_WEBGPU_RELEASE)
-    throw new Error(
-      `a WebGPURenderer can be checked from three.js r${FIRST_WEBGPU_RELEASE} on, and this is r${REVISION}`,
-    );
   // In older releases a second call throws.
   if (!Reflect.get(renderer, '_initialized')) await renderer.init();
+  const api = 'isWebGPUBackend' in renderer.backend ? 'webgpu' : 'webgl2';
+  if (RELEASE < FIRST_RELEASES[api])
+    throw new Error(
+      `a WebGPURenderer on ${api} can be checked from three.js r${FIRST_RELEASES[api]} on, and this is r${REVISION}`,
+    );
   if (renderer.logarithmicDepthBuffer)
     throw new Error('a WebGPURenderer with a logarithmic depth buffer cannot be checked');
   const target = new WebGLRenderTarget(width, height, { type: FloatType });
   return {
-    api: 'isWebGPUBackend' in renderer.backend ? 'webgpu' : 'webgl2',
+    api,
+    obeysCount: true,
+    turnsMirrored: api === 'webgl2' || RELEASE >= 180,
     reversedDepth: Boolean(renderer.reversedDepthBuffer),
     target,
     material: nodeIdMaterial,
-    read: async () =>
-      packed(
-        (await renderer.readRenderTargetPixelsAsync(target, 0, 0, width, height)) as Float32Array,
-        size,
-      ),
+    read: () => readUnpadded(renderer, target),
   };
 }
 
