@@ -1,6 +1,6 @@
 // Turns a SCENE argument into a scene.
 
-import { readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { type Scene, withCore } from '../core/core.ts';
 import { InputError, inPlace } from '../core/errors.ts';
@@ -36,6 +36,18 @@ export function scenesNamedBy(name: string): string[] {
   return models;
 }
 
+/** A model that was made on Windows may name its files in another letter case than they have. */
+function inAnyCase(path: string): string {
+  const folder = dirname(path);
+  if (existsSync(path) || folder === path) return path;
+  const home = inAnyCase(folder);
+  const names = isFolder(home) ? readdirSync(home) : [];
+  const [only, another] = names.filter(
+    (name) => name.toLowerCase() === basename(path).toLowerCase(),
+  );
+  return only && !another ? join(home, only) : path;
+}
+
 function locate(name: string, otherNames: string[]): { source: SceneFiles; read: ReadFile } {
   const builtIn = BUILT_IN_SCENES.get(name);
   if (builtIn) return { source: builtIn, read: (path) => builtIn.files.get(path) };
@@ -46,7 +58,7 @@ function locate(name: string, otherNames: string[]): { source: SceneFiles; read:
   }
   const source: SceneFiles = { entry: basename(name), files: new Map() };
   const read: ReadFile = (path) => {
-    const bytes = source.files.get(path) ?? readFromDisk(resolve(dirname(name), path));
+    const bytes = source.files.get(path) ?? readFromDisk(inAnyCase(resolve(dirname(name), path)));
     if (bytes) source.files.set(path, bytes);
     return bytes;
   };

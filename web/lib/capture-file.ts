@@ -57,7 +57,7 @@ export function decodeCapture(bytes: Uint8Array): Capture {
     const version: unknown = JSON.parse(text).formatVersion;
     if (version !== CAPTURE_FORMAT_VERSION) {
       throw new InputError(
-        `formatVersion: this rasterproof reads captures of version ${CAPTURE_FORMAT_VERSION}, not ${version}`,
+        `formatVersion: this rasterproof reads captures of version ${CAPTURE_FORMAT_VERSION}, not ${JSON.stringify(version)}`,
       );
     }
 

@@ -171,3 +171,40 @@ test('a failure says what, where and what next, and JUnit has times, notes and i
     expect(read(`${folder}/${junit.match(/\[\[ATTACHMENT\|(.*?)\]\]/)[1]}`)).toContain('PNG');
   }
 });
+
+test('each command knows its own reports, and leaves no earlier pass when its input is bad', async () => {
+  const { run, read, list } = project({ 'a.obj': TRIANGLE, 'bad.rprec': 'x', 'bad.obj': 'f 1' });
+  const small = '--cpu --size 16x16';
+  for (const [out, good, bad] of [
+    ['check', 'check $CAPTURE', 'check bad.rprec'],
+    ['diff', 'diff $RECORDING $RECORDING', 'diff bad.rprec $RECORDING'],
+    ['lint', 'lint $RECORDING', 'lint bad.rprec'],
+    ['render', 'render $RECORDING', 'render bad.rprec'],
+    ['dice', `dice a.obj ${small}`, `dice bad.obj ${small}`],
+    ['experiments', `experiments a.obj ${small}`, `experiments bad.obj ${small}`],
+  ]) {
+    await run(`${good} --out ${out}`);
+    const first = Object.fromEntries(
+      list(out)
+        .filter((name) => /^(report|junit|experiments)\./.test(name) || out === 'render')
+        .map((name) => [name, read(`${out}/${name}`)]),
+    );
+    expect(first, good).not.toEqual({});
+    expect(await run(`${bad} --out ${out}`), bad).toMatchObject(refusal('rasterproof: bad.'));
+    for (const name of list(out).filter((each) => each in first))
+      expect(read(`${out}/${name}`), `${bad}: ${name}`).not.toBe(first[name]);
+  }
+});
+
+test("a model's files are found in another letter case, and are inputs too", async () => {
+  const { run, read } = project({
+    'a.obj': `mtllib Paints\\A.mtl\nusemtl red\n${TRIANGLE}`,
+    'paints/a.MTL': 'newmtl red\nKd 1 0 0\nbump IMAGE.PNG\nbump gone.png',
+    'paints/image.png': 'mine',
+  });
+  expect((await run('render a.obj --size 8x8 --out out')).stderr.match(/"\S+"/g)).toEqual([
+    '"Paints\\gone.png"',
+  ]);
+  expect(await run('render a.obj --out paints')).toMatchObject(refusal('is an input'));
+  expect(read('paints/image.png')).toBe('mine');
+});
