@@ -1,7 +1,10 @@
 // Remote browsers, shards and merged reports.
 
-import { readFileSync } from 'node:fs';
-import { expect, test } from '@playwright/test';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { chromium, expect, test } from '@playwright/test';
 import { findBrowser } from '../web/tools/find-browser.js';
 import { ROOT } from './host.js';
 import { needStack, rasterproof } from './support.ts';
@@ -43,6 +46,35 @@ test('--connect uses the browser of a Playwright server', async ({ playwright })
   expect(await rasterproof(args, noLocalBrowser)).toMatchObject({
     status: 3,
     stderr: expect.stringContaining('could not connect'),
+  });
+});
+
+test("the docs' run-server gives WebGPU, and without --unsafe the command says what it lacks", async () => {
+  await needStack('swiftshader');
+  const docs = readFileSync(`${ROOT}docs/commands.md`, 'utf8');
+  const words = docs.match(/npx playwright (run-server .*) --port/)[1].split(' ');
+  const env = { ...process.env, PLAYWRIGHT_BROWSERS_PATH: test.info().outputPath('browsers') };
+  const calibrateOn = async (args) => {
+    const cli = `${ROOT}node_modules/playwright-core/cli.js`;
+    const server = spawn(process.execPath, [cli, ...args, '--port', '0'], { env });
+    try {
+      const [url] = String(await once(server.stdout, 'data')).match(/ws:\S+/);
+      const stack = ['--stack', 'swiftshader', '--api', 'webgpu'];
+      return await rasterproof(['calibrate', ...stack, '--connect', url]);
+    } finally {
+      server.kill();
+    }
+  };
+
+  // The server says where it expects its browser, which is then linked there.
+  const [expected] = (await calibrateOn(words)).stderr.match(/(?<=doesn't exist at )\S+/);
+  mkdirSync(dirname(expected), { recursive: true });
+  symlinkSync(findBrowser('chromium') ?? chromium.executablePath(), expected);
+
+  expect(await calibrateOn(words)).toMatchObject({ status: 0 });
+  expect(await calibrateOn(words.filter((word) => word !== '--unsafe'))).toMatchObject({
+    status: 3,
+    stderr: expect.stringContaining('only with --unsafe'),
   });
 });
 

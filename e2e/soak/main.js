@@ -5,6 +5,7 @@ import { announce, root, run, runPackage } from '../../web/tools/shell.js';
 import { cameras } from './cameras.js';
 import { fuzz } from './fuzz.js';
 import { hardware } from './hardware.js';
+import { limits } from './limits.js';
 import { suites, verifies } from './repeat.js';
 
 const PARTS = {
@@ -12,6 +13,7 @@ const PARTS = {
   suites: () => suites(20),
   cameras: () => cameras(50),
   hardware,
+  limits,
   properties: () =>
     run(process.execPath, [join(root, 'web/tools/tasks.js'), 'test:native'], {
       ...process.env,

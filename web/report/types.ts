@@ -208,7 +208,7 @@ export interface JudgedCapture {
   assumedProfile: Profile;
   judged: ('ids' | 'depth' | 'color')[];
   /** The names behind the ids in `pixels`, where draws have names. */
-  objects?: Record<number, string>;
+  objects?: Record<string, string>;
 }
 
 export type JudgedRun = RunSubject &
