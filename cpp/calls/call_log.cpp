@@ -22,7 +22,7 @@ void CallLog::forEachCall(
     };
     try {
       name = call.at(0).get<std::string>();
-      visit(name, call);
+      if (!skipsObservations || !name.starts_with("observe")) visit(name, call);
     } catch (const InputError& error) {
       throw refusal(error.what());
     } catch (const Json::exception&) {

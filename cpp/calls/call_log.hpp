@@ -18,6 +18,10 @@ struct CallLog {
   const Json* header;  // everything of the log but its calls; each API has its own keys
   const Json* calls;   // each is a list: the call's name, then its arguments
   std::span<const std::span<const std::byte>> blobs;
+  bool skipsObservations = false;
+
+  // The page's own calls, without what the recorder read back from the device.
+  CallLog withoutObservations() const { return {api, header, calls, blobs, true}; }
 
   // The bytes that stood where the recorder wrote {"blob": n}.
   std::span<const std::byte> bytesOf(const Json& reference) const;

@@ -71,7 +71,7 @@ cmd::List lower(const CallLog& log, webgpu::DeviceContents contents,
 }
 
 Picture renderRecording(const RecordingFile& file) {
-  const cmd::List list = lower(file.frame());
+  const cmd::List list = lower(file.frame().withoutObservations());
   Machine machine(list, Device::canonical(list.api), Domain::Nominal);
   machine.runAll();
   return canvasPicture(list, machine.memory().image(list.canvas).low);

@@ -104,9 +104,8 @@ Json canvasChange(const std::string& name, const std::string& before, const std:
 std::string callsDigest(const CallLog& log) {
   Digest digest;
   addJson(*log.header, log, digest.add(log.api));
-  log.forEachCall([&](const std::string& name, const Json& call) {
-    if (!name.starts_with("observe")) addJson(call, log, digest);
-  });
+  log.withoutObservations().forEachCall(
+      [&](const std::string&, const Json& call) { addJson(call, log, digest); });
   return digest.hex(16);
 }
 

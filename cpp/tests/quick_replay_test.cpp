@@ -237,7 +237,8 @@ TEST(QuickReplay, SliversAreCulledAsThePlainPathCullsThem) {
     for (int triangle = 0; triangle < 500; ++triangle) {
       const glm::vec3 from = random.point(-0.9, 0.9);
       const glm::vec3 step = random.point(-0.1, 0.1);
-      for (const glm::vec3 at : {from, from + step, from - step + random.point(-0.03, 0.03)})
+      for (const glm::vec3 at :
+           {from, from + step, from - step + glm::vec3(random.point(-0.03, 0.03))})
         corners.push_back({at.x, at.y, 0.5F, 1, 1});
     }
     cmd::Draw draw = drawOf(list, target, corners);

@@ -40,7 +40,7 @@ val checkedRecording(const RecordingFile& file) {
 }
 
 val lintedRecording(const RecordingFile& file) {
-  const cmd::List list = lower(file.frame());
+  const cmd::List list = lower(file.frame().withoutObservations());
   const lint::Findings findings = lint::findHazards(list, lint::Noise::Mapped);
   val details = val::array();
   for (std::size_t i = 0; i < findings.list.size(); ++i) {
@@ -60,7 +60,7 @@ val lintedRecording(const RecordingFile& file) {
 // Whoever takes a snapshot reports the page's errors too, so rejected work is no obstacle here.
 struct RecordedSnapshot : snapshot::Snapshot {
   explicit RecordedSnapshot(const RecordingFile& file)
-      : Snapshot(rp::lower(file.frame(), webgpu::DeviceContents::Refused,
+      : Snapshot(rp::lower(file.frame().withoutObservations(), webgpu::DeviceContents::Refused,
                            webgpu::RejectedWork::LeftOut)),
         calls(snapshot::callsDigest(file.frame())) {}
 

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
+#include "base/parallel.hpp"
 
 namespace rp::webgl {
 namespace {
@@ -177,14 +178,14 @@ cmd::Bytes unpack(std::span<const std::byte> pixels, const PixelType& type, cons
   const bool isCopy = type.matches(format) && !rows.premultiplied && !onlyChannel;
   cmd::Bytes result(texelBytes * size.x * size.y * size.z);
   if (result.empty()) return result;
-  for (int row = 0; row < size.y * size.z; ++row) {
+  const auto unpackRow = [&](int row) {
     const int y = rows.flipped ? size.y - 1 - row % size.y : row % size.y;
     const std::byte* from =
         &pixels[rows.skippedBytes + (row / size.y * rows.rowsPerLayer + y) * rows.bytesPerRow];
     std::byte* to = &result[texelBytes * size.x * row];
     if (isCopy) {
       std::memcpy(to, from, texelBytes * size.x);
-      continue;
+      return;
     }
     for (int x = 0; x < size.x; ++x) {
       Texel texel = type.read(from + x * type.bytes());
@@ -192,7 +193,12 @@ cmd::Bytes unpack(std::span<const std::byte> pixels, const PixelType& type, cons
       if (onlyChannel) texel.fill(Word{texel[*onlyChannel]});
       encodeTexel(texels, texel, to + x * texelBytes);
     }
-  }
+  };
+  constexpr int kTexelsPerTask = 1 << 15;
+  parallelRuns(size.y * size.z, kTexelsPerTask / size.x + 1,
+               [&](std::size_t first, std::size_t end) {
+                 for (; first < end; ++first) unpackRow(static_cast<int>(first));
+               });
   return result;
 }
 

@@ -1,6 +1,6 @@
 // The core's cache of costly draws, on disk. Whatever goes wrong with it, the draw is run instead.
 
-import { createHash, randomUUID } from 'node:crypto';
+import { createCipheriv, createHash, randomUUID } from 'node:crypto';
 import {
   mkdirSync,
   readdirSync,
@@ -23,6 +23,13 @@ function digestOf(parts: readonly (string | Uint8Array)[]): Buffer {
   const hash = createHash('sha256');
   for (const part of parts) hash.update(part);
   return hash.digest();
+}
+
+/** GMAC has 128 bits, and gets through a texture several times as fast as SHA-256. */
+function tagOf(key: Uint8Array, bytes: Uint8Array): Buffer {
+  const mac = createCipheriv('aes-256-gcm', key, new Uint8Array(12)).setAAD(bytes);
+  mac.final();
+  return mac.getAuthTag();
 }
 
 function unlessItFails<T>(work: () => T): T | undefined {
@@ -55,7 +62,7 @@ export class DrawStore {
   }
 
   keyOf(parts: Uint8Array[]): string {
-    return digestOf([this.build, ...parts]).toString('hex');
+    return digestOf(parts.map((part) => tagOf(this.build, part))).toString('hex');
   }
 
   read(key: string): Uint8Array | undefined {
