@@ -244,13 +244,36 @@ std::optional<Picture> FrameInspector::deviceCanvas() const {
   return std::nullopt;
 }
 
+// Each is the last step before `step` that wrote one of its textures, with the same pixel there.
+Json FrameInspector::sourcesOf(std::size_t step, Json place) const {
+  const auto sizeOf = [&](cmd::ImageId image) { return glm::ivec2(list_.images.at(image).size); };
+  const glm::ivec2 size = sizeOf(place["image"].get<cmd::ImageId>());
+  std::set<cmd::ImageId> unfound;
+  const auto& draw = std::get<cmd::Draw>(list_.commands[steps_[step].firstCommand]);
+  for (const cmd::TextureView& view : draw.fragment.bindings.textures) {
+    if (!view.levels.empty() && sizeOf(view.levels[0]) == size) unfound.insert(view.levels[0]);
+  }
+  Json sources = Json::array();
+  while (!unfound.empty() && step-- > 0) {
+    for (const auto& [name, layer] : writtenBy(list_.commands[steps_[step].firstCommand])) {
+      if (unfound.erase(layer.image) == 0) continue;
+      place["image"] = layer.image;
+      place["layer"] = layer.layer;
+      sources.push_back({{"step", step}, {"place", place}});
+    }
+  }
+  return sources;
+}
+
 Json FrameInspector::history(const Json& question) {
   Json events = historyOf(timeline_, placeOf(question));
   for (Json& event : events) {
     const Json step = stepOf(event["command"].get<std::size_t>());
     event.erase("command");
     event["step"] = step;
-    if (event["action"] == "draw") event["facts"] = factsOf(step.get<std::size_t>());
+    if (event["action"] != "draw") continue;
+    event["facts"] = factsOf(step.get<std::size_t>());
+    event["sources"] = sourcesOf(step.get<std::size_t>(), event["place"]);
   }
   return events;
 }

@@ -51,6 +51,7 @@ class FrameInspector {
   Memory& memoryAfter(const Json& step);
   ImagePixel placeOf(const Json& question) const;
   Json factsOf(std::size_t step) const;
+  Json sourcesOf(std::size_t step, Json place) const;
   void noteReplayed(std::size_t command, std::size_t goal, Memory& memory);
   Picture drawThumbnail(std::size_t step, Memory& memory) const;
 

@@ -1,5 +1,7 @@
 #include "inspect/lane_trace.hpp"
 
+#include "inspect/lookup_range.hpp"
+
 namespace rp::inspect {
 namespace {
 
@@ -52,9 +54,21 @@ void LaneTrace::noteInputs(Evaluator& evaluator) {
   }
 }
 
+// The results of a lookup follow it at once, one channel each.
+void LaneTrace::widenLookup(Evaluator& evaluator, const ir::Instruction& instruction) {
+  if (instruction.op == ir::Op::Texture) {
+    const ir::TextureAccess& access = evaluator.shader().textureAccesses[instruction.immediate];
+    lastLookup_ = lookupRangeOf(evaluator, ranges_, access, *lane_);
+  } else if (instruction.op == ir::Op::TextureResult && instruction.kind == Kind::Float &&
+             lastLookup_) {
+    ranges_.widen(instruction.result.id, *lane_, (*lastLookup_)[instruction.immediate].floats());
+  }
+}
+
 void LaneTrace::follow(Evaluator& evaluator, const ir::Instruction& instruction) {
   if (instruction.op != ir::Op::If) ranges_.follow(evaluator, instruction);
   if (hasStarted_ && (!lane_ || !hasLane(evaluator.active(), *lane_))) return;
+  if (hasStarted_) widenLookup(evaluator, instruction);
   trace_.isCutShort = trace_.steps.size() == InvocationTrace::kMostSteps;
   if (trace_.isCutShort) return;
   const ir::Shader& shader = evaluator.shader();

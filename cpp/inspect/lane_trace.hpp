@@ -54,10 +54,12 @@ class LaneTrace {
 
  private:
   TracedValue valueAt(Evaluator& evaluator, std::uint32_t place, Kind kind) const;
+  void widenLookup(Evaluator& evaluator, const ir::Instruction& instruction);
 
   RangeTrace ranges_;
   std::optional<int> lane_;
   bool hasStarted_ = false;
+  std::optional<TexelRange> lastLookup_;
   InvocationTrace trace_;
   std::vector<std::optional<std::size_t>> givenBy_;  // the step, for each register
   std::vector<TracedValue> held_;                    // by each register

@@ -198,6 +198,22 @@ void main() {
   EXPECT_TRUE(frame.shaderValues(question).is_null());
 }
 
+TEST(ShaderValues, AllowAFilterItsPrecision) {
+  const auto widthOfRed = [](int filter) {
+    Page page;
+    page.use("uniform sampler2D image;\nvoid main() { color = texture(image, uv); }");
+    FrameInspector frame(page.texture({0, 255}, filter).draw().list());
+    Json question = canvasAt(frame, 14, 3);
+    question["step"] = frame.outline()["steps"].size() - 1;
+    question["fragment"] = 0;
+    const Json red = frame.shaderValues(question)["outputs"][0]["values"][0];
+    return std::stod(red.value("high", "0")) - std::stod(red.value("low", "0"));
+  };
+  EXPECT_GE(widthOfRed(test::page::kLinear), 1 / 256.0);
+  EXPECT_LT(widthOfRed(test::page::kLinear), 8 / 255.0);
+  EXPECT_LT(widthOfRed(test::page::kNearest), 1e-4);
+}
+
 TEST(UniformEdits, ReplayFromTheDrawThatTheyChange) {
   Page page;
   page.use(kFlat).set("tint", {0, 1, 0, 1});
