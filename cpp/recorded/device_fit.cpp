@@ -41,9 +41,12 @@ class DeviceFitter {
  private:
   using Names = std::initializer_list<std::string_view>;
 
+  bool isUnexplained(std::string_view name) const {
+    return std::ranges::find(unexplained_, name) != unexplained_.end();
+  }
+
   void noteUnexplained(std::string_view name) {
-    if (std::ranges::find(unexplained_, name) == unexplained_.end())
-      unexplained_.emplace_back(name);
+    if (!isUnexplained(name)) unexplained_.emplace_back(name);
   }
 
   std::vector<ProbeReplay> drawn(Names names) {
@@ -157,8 +160,10 @@ class DeviceFitter {
     tightest(filter.levelWeightError, kLevelWeightErrors, {kind + " level weights"});
   }
 
-  // One side is fitted while the other is at its loosest.
+  // One side is fitted while the other is at its loosest. The probe shows the level through the
+  // weights between levels, so wrong weights would pass for a loose level.
   void fitLod(LodError& error, std::string_view name) {
+    if (isUnexplained("wide level weights")) return noteUnexplained(name);
     const LodError usual = error;
     error.above = kLargestLodError.above;
     tightest(error.below, kLodErrorsBelow, {name});
