@@ -5,13 +5,22 @@ import { parseArgs } from 'node:util';
 import { textTable } from '../../dist/node/internals.js';
 import { micropolygons } from './dicing.js';
 import { faults } from './faults.js';
+import { lintMaps } from './lint-maps.js';
 import { page } from './page.js';
 import { regressions } from './regressions.js';
 import { REPLAY } from './replay.js';
 import { SPEED } from './speed.js';
 
 /** Each gives `rows`, which are timed against a peer, or `figures`, which are not. */
-const BENCHMARKS = { ...REPLAY, ...SPEED, page, faults, regressions, micropolygons };
+const BENCHMARKS = {
+  ...REPLAY,
+  ...SPEED,
+  page,
+  faults,
+  regressions,
+  'lint-maps': lintMaps,
+  micropolygons,
+};
 
 const { values, positionals } = parseArgs({
   options: { json: { type: 'boolean' } },

@@ -5,48 +5,12 @@
 
 import { gunzipSync } from 'node:zlib';
 import { decode } from 'fast-png';
-import { recordFrame, startRecording } from '../../dist/lib/record.js';
-import { launchStack, STACKS, useThreads, withCore } from '../../dist/node/internals.js';
-import { withCheckoutServed } from '../host.js';
+import { useThreads, withCore } from '../../dist/node/internals.js';
 import { ENGINE_PAGES } from '../pages/regressions/index.js';
+import { HOME, loadAll, pagesAtHome, pagesElsewhere } from './engine-pages.js';
 import { screenshotScores } from './screenshots.js';
 
-const HOME = 'swiftshader';
-const OTHERS = ['llvmpipe', 'firefox'];
 const LEAST_SHARE_RIGHT = 0.9;
-
-/** One load of a page gives both checkers their input. */
-async function load(browser, url) {
-  const page = await browser.newPage({ viewport: { width: 320, height: 240 } });
-  const thrown = new Promise((_, reject) => page.on('pageerror', reject));
-  await startRecording(page);
-  const loading = async () => {
-    await page.goto(url);
-    await page.waitForFunction('window.ready', null, { timeout: 120_000, polling: 50 });
-    const recording = await recordFrame(page, { timeout: 120_000 });
-    return { recording, screenshot: await page.screenshot() };
-  };
-  const taken = await Promise.race([thrown, loading()]);
-  await page.close();
-  return taken;
-}
-
-/** Adds a `recording` and a `screenshot` to each trial, from its `path` on its `stack`. */
-function loadAll(trials) {
-  return withCheckoutServed(async (origin) => {
-    for (const stack of [HOME, ...OTHERS]) {
-      const browser = await launchStack(stack, { showsWebGpu: stack === HOME });
-      try {
-        for (const trial of trials.filter((each) => each.stack === stack)) {
-          console.error(`Recording ${trial.path} on ${stack}`);
-          Object.assign(trial, await load(browser, `${origin}/e2e/pages/${trial.path}`));
-        }
-      } finally {
-        await browser.close();
-      }
-    }
-  });
-}
 
 const withSnapshot = ({ recording }, work) =>
   withCore((core, own) =>
@@ -85,17 +49,11 @@ function checkAnswer(regressed, unchanged) {
 }
 
 export async function regressions() {
-  const baselines = ENGINE_PAGES.map(({ name, path }) => ({ page: name, path, stack: HOME }));
+  const baselines = pagesAtHome();
   const regressed = ENGINE_PAGES.flatMap(({ name, regressions }) =>
     regressions.map((regression) => ({ ...regression, page: name, stack: HOME })),
   );
-  const unchanged = ENGINE_PAGES.flatMap(({ name, path, api }) =>
-    OTHERS.filter((stack) => STACKS[stack].apis.includes(api)).map((stack) => ({
-      page: name,
-      path,
-      stack,
-    })),
-  );
+  const unchanged = pagesElsewhere();
   const trials = [...unchanged, ...regressed];
   await loadAll([...baselines, ...trials]);
 
