@@ -218,6 +218,16 @@ test('an .mtl that comes later, or again, colours its .obj and keeps the edits',
     await colour();
   }
   expect(colours.size).toBe(3);
+
+  // An exporter wrote a folder of its own machine, and the user's folder is opened again after an edit.
+  saved('export/b.obj', OBJ.replace('paint.mtl', 'elsewhere/paint.mtl'));
+  for (const [index, red] of ['0.5', '0.3', '0.1'].entries()) {
+    const folder = dirname(saved('export/paint.mtl', MTL.replace('0.9', red)));
+    await bench.changes(0, () => bench.drop([folder]));
+    if (index === 0) await bench.type('Resolution', 60);
+    await colour();
+  }
+  expect(colours.size).toBe(6);
 });
 
 test('an edit may name a model that is opened afterwards, and the link then holds it', async ({
@@ -242,6 +252,14 @@ test('an edit may name a model that is opened afterwards, and the link then hold
   const other = await newBench();
   await other.open(new URL(bench.page.url()).hash);
   await expect(other.verdict).toContainText('5 triangles');
+
+  // A model that the text has stopped naming is a scene of its own.
+  await bench.editor.fill(JSON.stringify(sceneOf('c.obj')));
+  await expect(marked).toHaveText('"c.obj"');
+  await bench.editor.fill(JSON.stringify(sceneOf('b.gltf')));
+  await expect(bench.verdict).toContainText(/pass.* 1 triangle at/s);
+  await bench.drop([saved('c.obj', OBJ)]);
+  await expect(bench.scene).toHaveText('c.obj');
 });
 
 test("a mistake far down a person's own file is marked in place", async ({ bench }) => {

@@ -86,12 +86,54 @@ test('an edited scene that no URL could hold outlives a reload, and its link say
 
 test('a reload in the middle of unbroken typing keeps every letter', async ({ bench }) => {
   const words = 'no pause between these letters';
+  const typeAndReload = async () => {
+    await bench.editor.fill('{"name": "');
+    await bench.editor.pressSequentially(words);
+    await bench.page.reload();
+    await expect(bench.editor).toHaveText(`{"name": "${words}`);
+  };
   await bench.open();
   await bench.pick('JSON');
-  await bench.editor.fill('{"name": "');
-  await bench.editor.pressSequentially(words);
-  await bench.page.reload();
-  await expect(bench.editor).toHaveText(`{"name": "${words}`);
+  await typeAndReload();
+
+  await bench.drop([saved('large.obj', LARGE_OBJ)]);
+  await expect(bench.editor).toContainText('large.obj');
+  await bench.press('Play');
+  await typeAndReload();
+  await bench.press('Reset');
+  await expect(bench.verdict).toContainText(/pass.* 4 triangles/s);
+});
+
+test('edits that were left for another scene are offered again, after the tab was closed too', async ({
+  bench,
+}) => {
+  const model = saved('a.obj', OBJ);
+  await bench.open();
+  await bench.type('Resolution', 50);
+  await bench.drop([model]);
+  await expect(bench.verdict).toContainText(/\b4 triangles/);
+  await bench.type('Resolution', 60);
+  await bench.choose('Scene', 'coplanar');
+  await expect(bench.verdict).toContainText('258 triangles');
+
+  const tab = new Workbench(await bench.page.context().newPage(), bench.url);
+  const offer = tab.page.locator('#earlier');
+  await bench.page.close();
+  await tab.open();
+  await expect(tab.verdict).toContainText('26 triangles at 128×128');
+  await tab.press('Bring them back');
+  await expect(tab.verdict).toContainText('26 triangles at 50×50');
+  await expect(offer).toBeHidden();
+  await tab.press('Reset');
+  await expect(tab.verdict).toContainText('26 triangles at 128×128');
+
+  await tab.drop([model]);
+  await expect(offer).toContainText('edits to a.obj');
+  await tab.press('Bring them back');
+  await expect(tab.verdict).toContainText('4 triangles at 60×60');
+  await tab.choose('Scene', 'two-boxes');
+  await expect(tab.verdict).toContainText('26 triangles at 128×128');
+  await expect(offer).toBeHidden();
 });
 
 test('an open that fails leaves no entry, so Back and undo go where they did', async ({

@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect } from '@playwright/test';
+import { saved } from './own-files.ts';
 import { audit, test } from './page-support.ts';
 import { needStack, probedApis, probesOn, rasterproof, STACKS } from './support.ts';
 
@@ -197,7 +198,7 @@ test('the Precision section probes the device and tries what is typed', async ({
   await text.fill('2 * sine(t)');
   await expect(own.locator('mark')).toHaveText('sine');
   await text.fill('k * sin(t)');
-  await expect(own).toContainText('It is portable. Suggested tolerance');
+  await expect(own).toContainText(/All correct GPUs agree.*It is portable. Suggested tolerance/s);
   await box('t to').fill('200');
   await box('t from').fill('100');
   await expect(own).toContainText('It is not portable. No tolerance is safe');
@@ -212,6 +213,10 @@ test('the Precision section probes the device and tries what is typed', async ({
   await expect(box('t to')).toHaveValue('2,5');
   await expect(own.getByRole('status')).toContainText('The range of t: "2,5" is not a number');
   await expect(page.locator('#tried')).toBeEmpty();
+  await bench.press('Workbench');
+  await bench.press('Precision');
+  await expect(box('t to')).toHaveValue('2,5');
+  await expect(box('t to')).toHaveAttribute('aria-invalid', 'true');
   await box('t to').fill('2');
   await expect(own.getByRole('status')).toContainText('the range of t ends before it starts');
   await expect(page.locator('#tried')).toBeEmpty();
@@ -223,6 +228,9 @@ test('the Precision section probes the device and tries what is typed', async ({
 
   await page.locator('#probe-files').setInputFiles(await bench.download('Report, JSON'));
   await expect(probes).toContainText('0 differences');
+  await bench.pickFiles([saved('other.json', '{"formatVersion": 1}')], 'Compare reports');
+  await expect(probes.getByRole('alert')).toContainText('other.json: runs: not a report');
+  await expect(probes).not.toContainText('0 differences');
   await expect(page.locator('#tried table')).toBeVisible();
   await audit(page);
 });

@@ -3,10 +3,10 @@ import type { VNode } from 'preact';
 import { messageOf } from '../core/errors.ts';
 import { slug } from '../report/files.ts';
 import { baseNameOf } from '../scene/files.ts';
-import { download } from './dom.ts';
 import type { EngineClient } from './engine/client.ts';
 import type { Engine } from './engine/engine.ts';
 import { Button } from './fields.tsx';
+import { saveFile } from './save-file.ts';
 import { freshRun, type PageStore, setupOf } from './state.ts';
 import { useStore } from './view.tsx';
 
@@ -16,14 +16,14 @@ export function Downloads({ store, client }: { store: PageStore; client: EngineC
     slug(baseNameOf(state.source.entry).replace(/\.\w+$/, '')) + ending;
   const save = (ending: string, make: (engine: Remote<Engine>) => Promise<Blob>): Promise<void> =>
     client.call(state.source, make).then(
-      (blob) => download(named(ending), blob),
+      (blob) => saveFile(named(ending), blob),
       (error: unknown) => store.set({ notice: messageOf(error) }),
     );
   return (
     <div class="row">
       <span class="quiet">Download</span>
       {!state.capture && (
-        <Button id="save-scene" onClick={() => download(named('.json'), new Blob([state.json]))}>
+        <Button id="save-scene" onClick={() => saveFile(named('.json'), new Blob([state.json]))}>
           Scene
         </Button>
       )}

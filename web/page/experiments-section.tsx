@@ -3,9 +3,9 @@ import { useEffect, useMemo } from 'preact/hooks';
 import { experimentSections, experimentsSummary } from '../labs/experiments/write-up.ts';
 import { json } from '../report/files.ts';
 import { html } from '../report/markup.ts';
-import { download } from './dom.ts';
 import type { ExperimentsAnswer } from './engine/protocol.ts';
 import { Button } from './fields.tsx';
+import { saveFile } from './save-file.ts';
 import { fresh, type PageStore } from './state.ts';
 import { Html, useStore } from './view.tsx';
 
@@ -35,7 +35,7 @@ function Results({ answer: { report, pngs } }: { answer: ExperimentsAnswer }): V
       <section>
         <div class="heading">
           <h2>One variable at a time</h2>
-          <Button onClick={() => download('experiments.json', new Blob([json(report)]))}>
+          <Button onClick={() => saveFile('experiments.json', new Blob([json(report)]))}>
             Download JSON
           </Button>
         </div>

@@ -96,6 +96,38 @@ export function Button(props: {
   return <button type="button" {...props} />;
 }
 
+/** A button that asks for files, or for a folder. The same file may be picked again. */
+export function FilePicker(props: {
+  id: string;
+  /** The list is emptied once this returns. */
+  onPick(files: FileList): unknown;
+  children: ComponentChildren;
+  accept?: string;
+  folder?: boolean;
+  class?: string;
+}): VNode {
+  const input = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <Button id={`open-${props.id}`} class={props.class} onClick={() => input.current?.click()}>
+        {props.children}
+      </Button>
+      <input
+        ref={input}
+        type="file"
+        id={props.id}
+        accept={props.accept}
+        hidden
+        {...(props.folder ? { webkitdirectory: true } : { multiple: true })}
+        onChange={({ currentTarget }) => {
+          if (currentTarget.files?.length) props.onPick(currentTarget.files);
+          currentTarget.value = '';
+        }}
+      />
+    </>
+  );
+}
+
 export function Group(props: { title: string; children: ComponentChildren }): VNode {
   return (
     <fieldset class="group">

@@ -130,7 +130,23 @@ export class Opener {
       const { original: json, json: edited, typed } = this.store.state;
       const change = { json, typed: typed || json !== edited, playing: false, hint: undefined };
       this.visits.enter('push', { ...UNTOUCHED, ...change }, this.visits.waiting);
+      this.dropEarlierEdits();
     });
+  }
+
+  bringBackEarlierEdits(): void {
+    this.attempt(async () => {
+      await this.visits.writeUrl();
+      const { earlierEdits: json } = this.store.state;
+      const change = { json, typed: true, earlierEdits: undefined, hint: undefined };
+      if (json) this.visits.enter('push', change, this.visits.waiting);
+    });
+  }
+
+  dropEarlierEdits(): void {
+    const { source, json, original } = this.store.state;
+    if (json === original) this.visits.dropEditsOf(source.entry);
+    this.store.set({ earlierEdits: undefined });
   }
 
   forget(): void {
@@ -288,6 +304,9 @@ export class Opener {
       await visits.orWarn(keptFiles.put(source.kept, source.files));
     }
     const beside = source.files ? await entriesAmong(source.files) : [];
+    // An entry of the history is as it was left, so there is nothing to offer.
+    const edits =
+      plan.how === 'return' && Visits.asked ? '' : await visits.lastEditsOf(source.entry);
     if (plan.how === 'push') await visits.writeUrl();
     if (turn !== this.turn) return;
 
@@ -318,6 +337,7 @@ export class Opener {
       notice: plan.waiting && !source.files ? askFor(plan.waiting) : undefined,
       hint: hints.filter(Boolean).join(' '),
     };
+    next.earlierEdits = edits && edits !== next.json ? edits : undefined;
     next.views = viewsFor(next.views, next.api, activeApi(next) ?? next.api);
     this.refused = undefined;
     if (source.files) this.loose = new Map([...this.loose].filter(([path]) => isSpare(path)));

@@ -11,14 +11,6 @@ import { useStore } from './view.tsx';
 /** Work that ends sooner than this shows no progress, which would only flicker. */
 const PROGRESS_DELAY_MS = 300;
 
-export function showChosenSection(store: PageStore): void {
-  store.watch(['section'], ({ section }) => {
-    for (const part of document.querySelectorAll<HTMLElement>('[data-section]')) {
-      part.hidden = !part.dataset.section?.split(' ').includes(section);
-    }
-  });
-}
-
 export function Navigation({ store }: { store: PageStore }): VNode[] {
   const state = useStore(store);
   return SECTIONS.map((section) => (
@@ -62,7 +54,7 @@ export function Progress({ store, client }: { store: PageStore; client: EngineCl
 }
 
 export function Notices({ store, opener }: { store: PageStore; opener: Opener }): VNode {
-  const { notice, mendable, hint, unkept } = useStore(store);
+  const { notice, mendable, hint, unkept, earlierEdits, source, section } = useStore(store);
   return (
     <>
       <div id="notice" class="notice" role="alert" hidden={!notice}>
@@ -81,6 +73,11 @@ export function Notices({ store, opener }: { store: PageStore; opener: Opener })
       <div id="hint" class="notice" role="status" hidden={!hint}>
         <span>{hint}</span>
         <Button onClick={() => store.set({ hint: undefined })}>OK</Button>
+      </div>
+      <div id="earlier" class="notice" role="status" hidden={!earlierEdits || section !== 'verify'}>
+        <span>{earlierEdits && `You have other edits to ${source.entry} from earlier.`}</span>
+        <Button onClick={() => opener.bringBackEarlierEdits()}>Bring them back</Button>
+        <Button onClick={() => opener.dropEarlierEdits()}>Drop them</Button>
       </div>
     </>
   );

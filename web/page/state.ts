@@ -77,6 +77,8 @@ export interface Choices {
   editWith: 'sliders' | 'json';
   /** The expression in the precision lab. */
   formula: Formula;
+  /** What the boxes of its ranges hold, by input. It need not be numbers, so no link has it. */
+  typedRanges: ReadonlyMap<string, string[]>;
   dicing: Dicing;
 }
 
@@ -117,6 +119,8 @@ export interface State extends Choices {
   unkept: string | undefined;
   /** What the page has done that a person may not expect. */
   hint: string | undefined;
+  /** The text that the open scene was left with the last time, if it was opened without that. */
+  earlierEdits: string | undefined;
 
   glossary: Glossary | undefined;
   devices: Partial<Record<Api, DeviceAnswer>>;
@@ -183,6 +187,7 @@ export const FIRST_CHOICES: Choices = {
   object: undefined,
   editWith: 'sliders',
   formula: { text: 'a * b - c * d', ranges: [] },
+  typedRanges: new Map(),
   dicing: { scene: 'cad-part', choices: { size: [384, 216] }, pose: FIRST_POSE, fault: '' },
 };
 
@@ -219,6 +224,7 @@ export const FIRST_STATE: State = {
   mendable: undefined,
   unkept: undefined,
   hint: undefined,
+  earlierEdits: undefined,
   glossary: undefined,
   devices: {},
   paneSize: undefined,

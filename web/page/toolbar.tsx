@@ -4,7 +4,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { API_NAMES } from '../report/words.ts';
 import { BUILT_IN_SCENES } from '../scene/built-in.ts';
-import { Button, Menu, named } from './fields.tsx';
+import { Button, FilePicker, Menu, named } from './fields.tsx';
 import type { Opener } from './opening.ts';
 import { pickedFiles } from './picked-files.ts';
 import { activeApi, type PageStore, withApi } from './state.ts';
@@ -34,28 +34,6 @@ function SceneMenu({ store, opener }: Props): VNode {
       value={coming || (source.files ? OWN : '') + source.entry}
       onChange={(value) => opener.choose(own.find(({ entry }) => OWN + entry === value) ?? value)}
     />
-  );
-}
-
-function Picker({ kind, opener }: { kind: 'files' | 'folder'; opener: Opener }): VNode {
-  const input = useRef<HTMLInputElement>(null);
-  return (
-    <>
-      <Button id={`open-${kind}`} onClick={() => input.current?.click()}>
-        Open {kind}
-      </Button>
-      <input
-        ref={input}
-        type="file"
-        id={kind}
-        hidden
-        {...(kind === 'files' ? { multiple: true } : { webkitdirectory: true })}
-        onChange={({ currentTarget }) => {
-          if (currentTarget.files) opener.openFiles(pickedFiles(currentTarget.files));
-          currentTarget.value = '';
-        }}
-      />
-    </>
   );
 }
 
@@ -105,6 +83,7 @@ function FaultMenu({ store }: { store: PageStore }): VNode {
 export function Toolbar({ store, opener }: Props): VNode {
   const state = useStore(store);
   const { section } = state;
+  const open = (list: FileList): void => opener.openFiles(pickedFiles(list));
   const verifyAgain = (): void =>
     store.set({ attempt: state.attempt + 1, playing: false, tick: Math.floor(store.state.tick) });
   return (
@@ -113,8 +92,12 @@ export function Toolbar({ store, opener }: Props): VNode {
         <>
           <SceneMenu store={store} opener={opener} />
           <div class="row">
-            <Picker kind="files" opener={opener} />
-            <Picker kind="folder" opener={opener} />
+            <FilePicker id="files" onPick={open}>
+              Open files
+            </FilePicker>
+            <FilePicker id="folder" folder onPick={open}>
+              Open folder
+            </FilePicker>
           </div>
         </>
       )}

@@ -23,8 +23,10 @@ export interface Visit {
 const visits = new Shelf<Visit>('visits');
 /** The last visit to each of a person's own scenes, by its path. Under '' is the last of all. */
 const latest = new Shelf<OwnScene & { visit: string }>('latest');
+/** The last visit in which a scene was edited, by the scene's name or path. */
+const edited = new Shelf<string>('edited');
 
-export function choicesOf(state: State): Choices {
+function choicesOf(state: State): Choices {
   const { source, json, original, tick } = state;
   return {
     ...(Object.fromEntries(CHOICE_KEYS.map((key) => [key, state[key]])) as unknown as Choices),
@@ -35,8 +37,10 @@ export function choicesOf(state: State): Choices {
 }
 
 /** Whether a person would miss it. Looking at a built-in scene is not work. */
-function holdsWork({ choices: { source, json, formula }, waiting }: Visit): boolean {
-  return Boolean(source.kept || json || waiting) || formula.text !== FIRST_CHOICES.formula.text;
+function holdsWork({ choices: { source, json, formula, dicing }, waiting }: Visit): boolean {
+  const labs = JSON.stringify([formula, dicing]);
+  const untouched = JSON.stringify([FIRST_CHOICES.formula, FIRST_CHOICES.dicing]);
+  return Boolean(source.kept || json || waiting) || labs !== untouched;
 }
 
 export class Visits {
@@ -55,6 +59,7 @@ export class Visits {
         void this.writeUrl();
       }, LINK_EVERY_MS);
     });
+    store.watch(['json'], ({ playing, dragging }) => playing && !dragging && this.keep());
     window.addEventListener('pagehide', () => this.keep());
   }
 
@@ -88,17 +93,29 @@ export class Visits {
     return last?.kept === kept ? this.find(last.visit) : undefined;
   }
 
+  /** The text that a scene of this name had when it was last edited. */
+  async lastEditsOf(entry: string): Promise<string | undefined> {
+    return (await this.find(await this.orWarn(edited.get(entry))))?.choices.json || undefined;
+  }
+
+  dropEditsOf(entry: string): void {
+    void this.orWarn(edited.delete(entry));
+  }
+
   /** What was on the screen last, in any tab, if that was work. */
   async lastWork(): Promise<Visit | undefined> {
     const visit = await this.find((await this.orWarn(latest.get('')))?.visit);
     return visit && holdsWork(visit) ? visit : undefined;
   }
 
-  /** Also drops the oldest of what is kept, though never the last state of one of these scenes. */
+  /** Also drops the oldest of what is kept, though never the last state or edits of a scene. */
   async ownScenes(): Promise<OwnScene[]> {
-    const listed = await this.orWarn(latest.all());
-    if (!listed) return [];
-    const needed = listed.flatMap(([, { kept, visit }]) => [kept, visit]);
+    const [listed, edits] = (await this.orWarn(Promise.all([latest.all(), edited.all()]))) ?? [];
+    if (!listed || !edits) return [];
+    const needed = [
+      ...listed.flatMap(([, { kept, visit }]) => [kept, visit]),
+      ...edits.map(([, visit]) => visit),
+    ];
     void this.orWarn(
       Promise.all([keptFiles.trim(MOST_FILE_SETS, needed), visits.trim(MOST_VISITS, needed)]),
     );
@@ -107,7 +124,7 @@ export class Visits {
 
   async forget(): Promise<void> {
     this.id = '';
-    await Promise.all([visits.clear(), latest.clear(), keptFiles.clear()]);
+    await Promise.all([visits.clear(), latest.clear(), edited.clear(), keptFiles.clear()]);
   }
 
   /** Brings the URL up to date. That of a link which waits for its file stays as it came. */
@@ -136,8 +153,10 @@ export class Visits {
     const { id, waiting, store } = this;
     if (!id) return;
     const { entry, kept = '' } = store.state.source;
+    const choices = choicesOf(store.state);
     const writes = [
-      visits.put(id, { choices: choicesOf(store.state), waiting }),
+      visits.put(id, { choices, waiting }),
+      choices.json && edited.put(entry, id),
       ...(kept ? ['', entry] : ['']).map((key) => latest.put(key, { entry, kept, visit: id })),
     ];
     void this.orWarn(Promise.all(writes));

@@ -110,6 +110,7 @@ export class Engine {
   }
 
   async show(setup: Setup, look: Look): Promise<Shown> {
+    this.opened?.reader.forgetMissingModels();
     const study = this.capture ?? (await this.studyOf(setup));
     const pictures: Pictures = {};
     for (const view of new Set(look.views)) {

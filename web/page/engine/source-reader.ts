@@ -1,7 +1,8 @@
 import { InputError } from '../../core/errors.ts';
 import { BUILT_IN_SCENES } from '../../scene/built-in.ts';
-import { checkFileSize, type ReadFile } from '../../scene/files.ts';
-import { pathAmong } from '../side-files.ts';
+import { checkFileSize, extensionOf, type ReadFile } from '../../scene/files.ts';
+import { MODEL_EXTENSIONS } from '../../scene/open.ts';
+import { pathAmong, sameName } from '../side-files.ts';
 import type { FilesAsked, Source } from './protocol.ts';
 
 declare class FileReaderSync {
@@ -14,6 +15,7 @@ export class SourceReader {
   readonly entry: string;
   private readonly used = new Set<string>();
   private readonly missing = new Set<string>();
+  private justMissed: string | undefined;
 
   constructor(private readonly source: Source) {
     const builtIn = source.files ? undefined : BUILT_IN_SCENES.get(source.entry);
@@ -23,9 +25,19 @@ export class SourceReader {
   readonly read: ReadFile = (wanted) => {
     const { entry, files } = this.source;
     const bytes = files ? this.readOwn(wanted) : BUILT_IN_SCENES.get(entry)?.files.get(wanted);
+    // A reader that misses a file may look for it once more, in another folder.
     if (!bytes) this.missing.add(wanted);
+    else if (this.justMissed && sameName(this.justMissed, wanted))
+      this.missing.delete(this.justMissed);
+    this.justMissed = bytes ? undefined : wanted;
     return bytes;
   };
+
+  /** An edit may have stopped naming them. One that is still named is asked for again. */
+  forgetMissingModels(): void {
+    for (const path of this.missing)
+      if (MODEL_EXTENSIONS.includes(extensionOf(path))) this.missing.delete(path);
+  }
 
   get asked(): FilesAsked {
     return { used: [...this.used], missing: [...this.missing] };
