@@ -5,6 +5,7 @@ import { createServer } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import { expect } from '@playwright/test';
 import sirv from 'sirv';
+import { OBJ, saved } from './own-files.ts';
 import { audit, inWorker, NO_WEBGPU, test } from './page-support.ts';
 
 test('without WebGPU it uses WebGL2 and says so', async ({ bench }) => {
@@ -57,14 +58,14 @@ test('long work shows progress and can be cancelled', async ({ bench }) => {
 
 test('it works by keyboard alone', async ({ bench }) => {
   const { keyboard } = bench.page;
-  const tabTo = async (locator) => {
+  const tabTo = async (locator, key = 'Tab') => {
     for (
       let presses = 0;
       !(await locator.evaluate((element) => element === document.activeElement));
       presses++
     ) {
       expect(presses).toBeLessThan(90);
-      await keyboard.press('Tab');
+      await keyboard.press(key);
     }
   };
   await bench.open();
@@ -85,6 +86,31 @@ test('it works by keyboard alone', async ({ bench }) => {
   await tabTo(bench.slider('Intensity'));
   await bench.changes(1, () => keyboard.press('PageUp'));
   await bench.expectVerdict('pass');
+
+  // The editor takes the focus, and lets it go again.
+  await tabTo(bench.page.getByRole('radio', { name: 'Sliders' }), 'Shift+Tab');
+  await keyboard.press('ArrowRight');
+  await tabTo(bench.editor);
+  await keyboard.type('x');
+  await bench.expectVerdict('error');
+  await keyboard.press('Backspace');
+  await bench.expectVerdict('pass');
+  await tabTo(bench.page.getByRole('button', { name: 'Device' }), 'Shift+Tab');
+  await keyboard.press('Enter');
+  await tabTo(bench.page.locator('[data-api=webgl2]'));
+});
+
+test("on a phone, the images stay in sight while a slider moves a person's model", async ({
+  newBench,
+}) => {
+  const bench = await newBench({ viewport: { width: 360, height: 640 }, hasTouch: true });
+  await bench.open();
+  await bench.pickFiles([saved(`${'a long name '.repeat(8)}.obj`, OBJ)]);
+  await expect(bench.verdict).toContainText(/pass.* 4 triangles/s);
+  await bench.changes(1, () => bench.drag(bench.slider('Intensity'), 0.3, 0.8));
+  for (const shown of [bench.pane(0), bench.pane(1), bench.slider('Intensity')])
+    await expect(shown).toBeInViewport({ ratio: 0.9 });
+  expect(await bench.page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
 });
 
 // The Precision and Micropolygons sections are slow to fill, so their own tests audit them.

@@ -20,7 +20,7 @@ function plainly(trial: Trial | NotRun): string {
   if (trial.conforms === false) return 'This device got a result that the standard does not allow.';
   if (trial.portable === null) return 'It could not be told whether all GPUs agree on this code.';
   return trial.portable
-    ? 'All correct GPUs agree on this code, apart from rounding.'
+    ? 'All correct GPUs agree on this code over these ranges, apart from rounding.'
     : 'Correct GPUs can disagree on this code, by more than rounding.';
 }
 

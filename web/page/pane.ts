@@ -78,7 +78,7 @@ export function paintPane(
   placement: Placement | undefined,
   state: State,
 ): void {
-  if (!placement) {
+  if (!placement || !pictures.some(Boolean)) {
     canvas.getContext('2d', { willReadFrequently: true })?.reset();
     return;
   }

@@ -3,7 +3,7 @@ import { useMemo, useRef, useState } from 'preact/hooks';
 import { inPlace, messageOf } from '../core/errors.ts';
 import { compareReports, comparisonTable, parseProbesReport } from '../labs/precision/compare.ts';
 import type { ProbeRun, ProbesReport } from '../labs/precision/types.ts';
-import { probesHtml, runSection } from '../labs/precision/write-up.ts';
+import { notPassingSentence, probesHtml, runSection } from '../labs/precision/write-up.ts';
 import { json } from '../report/files.ts';
 import { type Content, html } from '../report/markup.ts';
 import { overallVerdict } from '../report/types.ts';
@@ -15,11 +15,15 @@ import { saveFile } from './save-file.ts';
 import { activeApi, type PageStore } from './state.ts';
 import { Html, useStore } from './view.tsx';
 
-const LEADS = {
-  pass: "This device's shader arithmetic is as accurate as the standard asks.",
-  fail: "Some of this device's shader arithmetic is less accurate than the standard allows.",
-  error: "Some of this device's shader arithmetic could not be checked.",
-};
+/** What the probes found, for someone who has not read a specification. */
+function plainly(run: ProbeRun): string {
+  const subject = "this device's shader arithmetic";
+  if (run.verdict === 'fail')
+    return `Some of ${subject} is less accurate than the standard allows.`;
+  if (run.verdict === 'error') return `Some of ${subject} could not be checked.`;
+  const but = notPassingSentence(run) && ', apart from the known deviations below';
+  return `No check found ${subject} less accurate than the standard allows${but}.`;
+}
 
 /** Two files are compared with each other, and one with this device's runs. */
 async function compared(files: File[], here: ProbeRun[]): Promise<Content> {
@@ -41,7 +45,7 @@ export function PrecisionSection({ store }: { store: PageStore }): VNode | null 
   const findings = useMemo(
     () =>
       typeof run === 'object'
-        ? html`<p class="lead">${LEADS[run.verdict]}</p>${runSection(run)}`
+        ? html`<p class="lead">${plainly(run)}</p>${runSection(run)}`
         : run && html`<p>${run}</p>`,
     [run],
   );

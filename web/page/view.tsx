@@ -23,7 +23,9 @@ export function Html(props: { of: Content; id?: string; class?: string; inline?:
 export function Steady(props: { waiting: boolean; children: ComponentChildren }): VNode {
   const element = useRef<HTMLDivElement>(null);
   const held = useRef<number | undefined>(undefined);
-  held.current = props.waiting ? (held.current ?? element.current?.offsetHeight) : undefined;
+  held.current = props.waiting
+    ? (held.current ?? element.current?.getBoundingClientRect().height)
+    : undefined;
   return (
     <div ref={element} class="steady" style={{ minHeight: `${held.current ?? 0}px` }}>
       {props.children}
