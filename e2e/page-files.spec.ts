@@ -211,23 +211,23 @@ test('an .mtl that comes later, or again, colours its .obj and keeps the edits',
     colours.add(runs[0].hashes.prediction.color);
   };
   await colour();
-  for (const text of [MTL, MTL.replace('0.9 0.1', '0.1 0.9')]) {
-    await bench.drop([saved('paint.mtl', text)]);
-    await expect(bench.page.locator('#hint')).toContainText('read again with paint.mtl');
+  const dropAgain = async (path) => {
+    await bench.drop([path]);
+    await expect(bench.page.locator('#hint')).toContainText(/read again with .*paint.mtl/);
     await bench.press('OK');
     await colour();
-  }
+  };
+  const paint = (path, red) => saved(path, MTL.replace('0.9', red));
+  for (const red of [0.9, 0.7]) await dropAgain(paint('paint.mtl', red));
   expect(colours.size).toBe(3);
 
-  // An exporter wrote a folder of its own machine, and the user's folder is opened again after an edit.
+  // The exporter wrote a folder of its own machine, and the user's is opened again after each edit.
   saved('export/b.obj', OBJ.replace('paint.mtl', 'elsewhere/paint.mtl'));
-  for (const [index, red] of ['0.5', '0.3', '0.1'].entries()) {
-    const folder = dirname(saved('export/paint.mtl', MTL.replace('0.9', red)));
-    await bench.changes(0, () => bench.drop([folder]));
-    if (index === 0) await bench.type('Resolution', 60);
-    await colour();
-  }
-  expect(colours.size).toBe(6);
+  await bench.drop([dirname(paint('export/paint.mtl', 0.5))]);
+  await expect(bench.verdict).toContainText(/ 4 triangles at (?!60×)/);
+  await bench.type('Resolution', 60);
+  for (const red of [0.3, 0.1]) await dropAgain(dirname(paint('export/paint.mtl', red)));
+  expect(colours.size).toBe(5);
 });
 
 test('an edit may name a model that is opened afterwards, and the link then holds it', async ({
