@@ -109,10 +109,10 @@ TEST(Dicing, ALargerTargetNeverGivesMore) {
   for (const Generated scene : {Generated::Terrain, Generated::CadPart}) {
     const SurfacesPointer surfaces = surfacesOf(scene);
     Json last;
-    for (const double target : {0.5, 1.0, 4.0, 100.0}) {
+    for (const double target : {0.5, 1.5, 2.0, 4.0, 100.0}) {
       const Json choices = {{"targetPixel", target}, {"reuse", false}, {"raster", false}};
       const Json report =
-          Json::parse(settled(surfaces, readSettings(choices.dump(), {96, 96})).report());
+          Json::parse(settled(surfaces, readSettings(choices.dump(), {128, 128})).report());
       EXPECT_TRUE(last.is_null() || report["micropolygons"] <= last["micropolygons"])
           << report["micropolygons"] << " at " << target;
       last = report;

@@ -131,6 +131,8 @@ bool Scheduler::writeTasks(const Viewpoint& view, std::span<const PatchRun> runs
       const std::size_t before = tasks.size();
       const bool whole = !settings_.cull || across * along == 1 || p >= surfaces_->finePatchCount();
       addSubpatches(view, task, {0, 0}, {across, along}, whole);
+      // The patch counts towards its tiles' merging as it would unsplit, under a larger target.
+      if (tasks.size() == before) tasks.push_back(task);
       std::ranges::sort(std::span(tasks).subspan(before), {}, orderOf);
       leastCells += (tasks.size() - before) * cellsOf(task, {task.splits[0], task.splits[1],
                                                              task.splits[2], task.splits[3]})[0];
