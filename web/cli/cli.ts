@@ -21,7 +21,7 @@ import { checkCommand } from './check.ts';
 import { leaveNoEarlierPass, markArgumentsAsInputs } from './command-line.ts';
 import { diceCommand } from './dice.ts';
 import { diffCommand } from './diff.ts';
-import { exitIfBrowserHangs, watchPipes } from './ending.ts';
+import { exitWhenWritten, watchPipes } from './ending.ts';
 import { experimentsCommand } from './experiments.ts';
 import { lintCommand } from './lint.ts';
 import { mergeCommand } from './merge.ts';
@@ -168,6 +168,7 @@ async function serve({ port }: { port?: number }): Promise<void> {
     return servePage(0);
   });
   print(`rasterproof is at ${server.url} (Ctrl-C stops it)`);
+  await new Promise(() => {}); // until a signal ends the process
 }
 
 function program(glossary: Glossary, finish: (outcome: keyof typeof EXIT_STATUS) => void): Command {
@@ -331,4 +332,4 @@ try {
   }
   if (process.exitCode !== 0) leaveNoEarlierPass();
 }
-await exitIfBrowserHangs();
+await exitWhenWritten();

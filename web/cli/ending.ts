@@ -39,20 +39,16 @@ export function watchPipes(): void {
   process.stderr.on('error', () => exitBy('SIGPIPE'));
 }
 
-let browserHangs = false;
-
-/** One that hangs is not waited for. `exitIfBrowserHangs` ends it. */
+/** One that hangs is not waited for. `exitWhenWritten` ends it. */
 export async function closeBrowser(browser: Browser): Promise<void> {
-  const late = await Promise.race([
-    browser.close().catch(() => {}),
-    delay(CLOSING_MS, true, { ref: false }),
-  ]);
-  if (late) browserHangs = true;
+  await Promise.race([browser.close().catch(() => {}), delay(CLOSING_MS, null, { ref: false })]);
 }
 
-export async function exitIfBrowserHangs(): Promise<void> {
-  if (!browserHangs) return;
-  for (const stream of [process.stdout, process.stderr])
-    await new Promise((flushed) => stream.write('', flushed));
+/** A browser that hangs, or a server that refused us, would keep the process alive. */
+export async function exitWhenWritten(): Promise<never> {
+  for (const stream of [process.stdout, process.stderr]) {
+    if (stream.writableLength > 0) await new Promise((flushed) => stream.write('', flushed));
+  }
+  await delay(0); // for a write that failed to say so
   process.exit();
 }

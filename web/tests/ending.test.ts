@@ -1,12 +1,8 @@
 import { expect, test, vi } from 'vitest';
-import { closeBrowser, exitIfBrowserHangs } from '../cli/ending.ts';
+import { closeBrowser } from '../cli/ending.ts';
 
-test('a browser that does not close is not waited for, and ends with the command', async () => {
-  const exit = vi.spyOn(process, 'exit').mockImplementation(() => {});
-  await closeBrowser({ close: async () => {} });
-  await exitIfBrowserHangs();
-  expect(exit).not.toHaveBeenCalled();
-  await closeBrowser({ close: () => new Promise(() => {}) });
-  await exitIfBrowserHangs();
-  expect(exit).toHaveBeenCalledOnce();
+test('a browser that does not close is not waited for', async () => {
+  const close = vi.fn(() => new Promise(() => {}));
+  await closeBrowser({ close });
+  expect(close).toHaveBeenCalledOnce();
 });
