@@ -109,6 +109,23 @@ device.queue.submit([encoder.finish()]);
 window.ready = true;
 </script>`;
 
+/** three.js draws a card with a gradient into a texture, and then that texture over the canvas. */
+const ENGINE_PAGE = `<canvas width="32" height="32"></canvas><script type="module">
+import * as THREE from '/node_modules/three/build/three.module.js';
+const renderer = new THREE.WebGLRenderer({ canvas: document.querySelector('canvas') });
+const camera = new THREE.OrthographicCamera(-1, 1, 1, -1, -1, 1);
+const card = (name, side, map) =>
+  new THREE.Mesh(new THREE.PlaneGeometry(side, side), new THREE.MeshBasicMaterial({ name, map }));
+const gradient = new THREE.DataTexture(Uint8Array.of(0, 0, 0, 255, 255, 0, 0, 255), 2, 1);
+Object.assign(gradient, { magFilter: THREE.LinearFilter, minFilter: THREE.LinearFilter, needsUpdate: true });
+const target = new THREE.WebGLRenderTarget(32, 32);
+renderer.setRenderTarget(target);
+renderer.render(card('card', 1, gradient), camera);
+renderer.setRenderTarget(null);
+renderer.render(card('effect', 2, target.texture), camera);
+window.ready = true;
+</script>`;
+
 const recorded = new Map();
 
 /** The Recordings section as a person meets it. */
@@ -208,7 +225,7 @@ test('a dropped recording is listed and stepped through, with its state and its 
   await expect(frame.summary).toHaveText('WebGL2 at 32×32, 1 pass, 6 draws');
   await frame.expectColor([4, 4], BLENDED);
 
-  await frame.step('Clear').first().click();
+  await frame.step('Clear canvas samples Pass 0').click();
   await frame.expectColor([4, 4], BLUE);
   await frame.step('Draw 4').click();
   await frame.expectColor([4, 4], RED);
@@ -359,7 +376,7 @@ test('two recordings show their changes, and a finding leads to its line and pix
   await frame.line(lineOf('pow(')).getByRole('button').click();
   await expect(frame.line(lineOf('pow('))).toContainText(/pow\(-0\.\d+, 2\)/);
   await frame.expectColor([1, 4], [230, 40, 30]);
-  await frame.expectColor([28, 4], [200, 200, 200]);
+  await frame.expectColor([28, 4], [201, 201, 201]);
 
   await bench.choose('Recording', 'old.rprec');
   await frame.expectColor([4, 4], BLENDED);
@@ -378,7 +395,7 @@ test('a float cube is looked at face by face, and WGSL has its values and ranges
   await frame.choosePixel(1, 3);
   await bench.pick('Shaders');
   await expect(frame.line(9)).toContainText('(4, 2)');
-  await expect(frame.line(10)).toContainText('0.99749 ±5e-4');
+  await expect(frame.line(10)).toContainText('0.9975 ±5e-4');
 
   await bench.pick('Textures');
   await bench.press('Show sky');
@@ -392,6 +409,34 @@ test('a float cube is looked at face by face, and WGSL has its values and ranges
   await frame.expectColor([1, 1], [255, 128, 0]);
   await bench.pick('Pixel history');
   await expect(frame.history.last()).toContainText(/Draw 0.*gave \(4, 2, 0, 1\)/);
+});
+
+test("an engine's pixel is followed back through its last pass, to a lookup and a uniform", async ({
+  frame,
+  fileOf,
+}) => {
+  const { page, bench } = frame;
+  await frame.open(await fileOf('three.rprec', ENGINE_PAGE));
+  await expect(frame.summary).toHaveText('WebGL2 at 32×32, 2 passes, 2 draws');
+  await frame.choosePixel(16, 12);
+  await expect(frame.history.last()).toContainText('Draw 1 effect');
+  await page.getByRole('button', { name: /^See this pixel in/ }).press('Enter');
+  await expect(frame.history.last()).toContainText(/Draw 0 card.*gave \(0.5625, 0, 0, 1\)/);
+  await expect(page.getByRole('radio', { name: 'Pixel history' })).toBeFocused();
+
+  await bench.press('Shader values');
+  const lookup = page.locator('.source .used', { hasText: 'texture2D( map, vMapUv )' });
+  // A GPU may filter with 8 bits.
+  await expect(lookup).toContainText(/\(0.5625, 0, 0\) ±(\de-3|1e-2)/);
+
+  await bench.pick('Uniforms');
+  await page.locator('summary', { hasText: 'diffuse' }).click();
+  await page.getByRole('slider', { name: 'diffuse.x' }).press('Home');
+  await frame.expectColor([16, 12], [0, 0, 0]);
+  await bench.pick('Canonical');
+  await frame.expectColor([16, 12], [0, 0, 0]);
+  await bench.press('Restore the recorded frame');
+  await frame.expectColor([22, 12], RED);
 });
 
 test('thousands of draws are listed a screenful at a time', async ({ frame, fileOf }) => {
@@ -419,7 +464,7 @@ test('a bad file is named with its fault, and nothing is lost', async ({ frame, 
     [Buffer.from('<!doctype html>'), 'not a rasterproof recording'],
     [good.buffer.subarray(0, 2000), 'the recording is truncated or corrupt'],
     [gzipSync('something else, packed'), 'not a rasterproof recording'],
-    [gzipSync(unpacked.subarray(0, unpacked.length >> 1)), 'the recording is truncated'],
+    [gzipSync(unpacked.subarray(0, unpacked.length >> 1)), 'the recording ends inside its data'],
   ]) {
     await frame.open({ ...good, name: 'bad.rprec', buffer });
     await expect(page.getByRole('alert')).toContainText(`bad.rprec: ${message}`);

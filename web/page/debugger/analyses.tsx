@@ -3,6 +3,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { badge, notesList } from '../../report/sections.ts';
 import { count, counted } from '../../report/words.ts';
+import { byId } from '../dom.ts';
 import { Button, Menu } from '../fields.tsx';
 import { Html } from '../view.tsx';
 import { type Analysis, useAnalysis } from './answers.ts';
@@ -74,6 +75,12 @@ export function UndeterminedView({ frame }: { frame: Frame }): VNode {
   );
 }
 
+/** The details may be a screen away from the button, as on a phone. */
+function goTo(frame: Frame, choices: Partial<OpenRecording>): void {
+  frame.choose(choices);
+  byId('recording-tab').scrollIntoView({ block: 'center' });
+}
+
 /** Its map stays in view if the draw's target has the same pixels as the canvas. */
 function atFinding(frame: Frame, finding: HazardFinding, index: number): Partial<OpenRecording> {
   const { step, stage, line, pixel } = finding;
@@ -110,9 +117,11 @@ export function HazardsView({ frame }: { frame: Frame }): VNode {
                   ? 'Nothing was found that would make this frame look different on another GPU.'
                   : `This frame may look different on another GPU: ${counted(findings.length, 'finding')}, over ${counted(pixels, 'pixel')}.`}
               </b>{' '}
-              {own
-                ? 'Red marks the pixels of the chosen finding. '
-                : `Red marks the findings, and blue the ${counted(noise, 'pixel')} of ordinary noise at edges and in filtering.`}
+              {findings.length > 0 &&
+                `Red marks ${own ? 'the pixels of the chosen finding' : 'their pixels'}. `}
+              {!own &&
+                noise > 0 &&
+                `Blue marks ${counted(noise, 'pixel')} of ordinary noise at edges and in filtering.`}
               {own && <Button onClick={() => choose({ finding: undefined })}>Show all</Button>}
             </p>
             <ol class="cards" aria-label="Findings">
@@ -123,7 +132,7 @@ export function HazardsView({ frame }: { frame: Frame }): VNode {
                   <p class="quiet">{finding.fix}</p>
                   <div class="row">
                     <Button onClick={() => choose({ finding: index })}>Show its pixels</Button>
-                    <Button onClick={() => choose(atFinding(frame, finding, index))}>
+                    <Button onClick={() => goTo(frame, atFinding(frame, finding, index))}>
                       Go to {stepName(outline, finding.step).toLowerCase()}
                       {finding.line !== null && `, line ${finding.line}`}
                     </Button>
@@ -153,7 +162,7 @@ function ChangeList({ frame, compared }: { frame: Frame; compared: Compared }): 
         const isHere = draw !== null && kind !== 'draw-removed';
         const step = isHere ? frame.outline.steps.findIndex((each) => each.draw === draw) : -1;
         const go = (): void =>
-          frame.choose({
+          goTo(frame, {
             ...atStep(frame, step),
             view: 'changes',
             tab: TAB_OF_CHANGE[kind] ?? 'state',

@@ -106,7 +106,8 @@ function VisitInFull({ visit, title }: { visit: Visit; title: string }): VNode {
 
 export function LineInFull({ told }: { told: LineValues }): VNode {
   return (
-    <ul class="operations" aria-label={`Operations of line ${told.line}`}>
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+    <ul class="operations" aria-label={`Operations of line ${told.line}`} tabIndex={0}>
       {told.perDraw.map((visit, index) => (
         <VisitInFull key={`draw ${index}`} visit={visit} title="Once for the draw" />
       ))}

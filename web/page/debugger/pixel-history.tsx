@@ -109,13 +109,16 @@ function testWords(facts: Fact[]): string {
 }
 
 /** The event's own image comes into view, with the pixel that it has there. */
-function atEvent(frame: Frame, { step, place }: PixelEvent): Partial<OpenRecording> {
+function atEvent(
+  frame: Frame,
+  { step, place }: Pick<PixelEvent, 'step' | 'place'>,
+): Partial<OpenRecording> {
   const { image, layer, x, y } = place;
   return { ...atStep(frame, step), layer: { image, layer }, look: {}, pixel: [x, y] };
 }
 
 function Fragments({ frame, event }: { frame: Frame; event: PixelEvent }): VNode {
-  const { fragments = [], fragmentCount = 0, facts = [] } = event;
+  const { fragments = [], fragmentCount = 0, facts = [], sources = [] } = event;
   const [showsAll, setShowsAll] = useState(false);
   const shown = showsAll ? fragments : fragments.slice(-FRAGMENTS_AT_ONCE);
   return (
@@ -153,6 +156,14 @@ function Fragments({ frame, event }: { frame: Frame; event: PixelEvent }): VNode
           </div>
           <SampleRows samples={fragment.samples} />
         </div>
+      ))}
+      {sources.map((source) => (
+        <p key={source.place.image}>
+          It reads a picture that this frame drew.{' '}
+          <Button class="link" onClick={() => frame.choose(atEvent(frame, source))}>
+            See this pixel in {imageName(frame.outline, source.place)}
+          </Button>
+        </p>
       ))}
     </>
   );

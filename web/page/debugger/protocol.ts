@@ -156,6 +156,8 @@ export interface PixelEvent {
   before: Texel[];
   after: Texel[];
   facts?: Fact[];
+  /** A draw's textures that have its target's size, each with the last step that drew into it. */
+  sources?: { step: number; place: Place }[];
   /** Only the first and the last, if `fragmentCount` is large. */
   fragments?: PixelFragment[];
   fragmentCount?: number;

@@ -86,10 +86,14 @@ export function ShaderSource({ shader, values, markedLine, showsWhole }: SourceP
 
   // A shader ends with its result, so that is where to start reading back from.
   const goal = markedLine ?? shader.compiled.at(-1);
+  // The first values make the lines taller. Later ones leave the reader's place alone.
+  const hasHadValues = useRef(false);
+  hasHadValues.current ||= values !== undefined;
   useLayoutEffect(() => {
     const line = box.current?.querySelector<HTMLElement>(`[data-line="${goal}"]`);
     if (line) box.current?.scrollTo(0, line.offsetTop - box.current.clientHeight / 2);
-  }, [goal, isWhole, markedLine !== undefined && values !== undefined]);
+    if (markedLine !== undefined) line?.scrollIntoView({ block: 'nearest' });
+  }, [goal, isWhole, hasHadValues.current]);
 
   const lineAt = (number: number): VNode => {
     const isUsed = compiled.has(number) || told.has(number);

@@ -146,8 +146,8 @@ export function ShadersTab(props: { frame: Frame; step: number; shaders: ShaderT
       />
       {value?.values && (
         <p class="quiet">
-          ± is how far rounding may move a value on another GPU. Components that nothing uses are
-          left out. Press a line's values for each of its operations.
+          ± is how far rounding and filtering may move a value on another GPU. Components that
+          nothing uses are left out. Press a line's values for each of its operations.
         </p>
       )}
     </>

@@ -1,6 +1,7 @@
 // The tabs beside the picture: the pixel's history, and all that the chosen step was given.
 
 import type { VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { Button, Menu, Segments } from '../fields.tsx';
 import { useAnswer } from './answers.ts';
 import { TABS } from './choices.ts';
@@ -133,8 +134,15 @@ function StepTab({ frame, step }: { frame: Frame; step: number }): VNode {
 
 export function StepPanel({ frame }: { frame: Frame }): VNode {
   const { tab, step } = frame.chosen;
+  // A button that leads elsewhere goes as it is pressed, and the focus then falls to the tabs.
+  const panel = useRef<HTMLElement>(null);
+  const hadFocus = panel.current?.contains(document.activeElement);
+  useLayoutEffect(() => {
+    if (hadFocus && document.activeElement === document.body)
+      panel.current?.querySelector<HTMLElement>(':checked')?.focus({ preventScroll: true });
+  });
   return (
-    <section class="tabs" aria-label="Details of the step">
+    <section ref={panel} class="tabs" aria-label="Details of the step">
       <Segments
         id="recording-tab"
         label="Details"

@@ -9,13 +9,15 @@ import type { Uniform, UniformEdit } from './protocol.ts';
 
 const NUMBERS_IN_BRIEF = 4;
 const SLIDERS_AT_ONCE = 16;
+/** Below this, a number is taken for a zero that was rounded, as cos(π / 2) is in a matrix. */
+const ROUNDED_ZERO = 1e-12;
 
 /** Around the recorded value, so that it stays put under a drag. */
 function rangeOf({ type }: Uniform, recorded: number): Range {
   const size = Number.isFinite(recorded) ? Math.abs(recorded) : 1;
   if (type === 'int' || type === 'uint')
     return { min: recorded < 0 ? -2 * size : 0, max: Math.max(8, 2 * size), step: 1 };
-  if (recorded === 0) return { min: -1, max: 1 };
+  if (size < ROUNDED_ZERO) return { min: -1, max: 1 };
   const isShare = size >= 0.05 && size < 1;
   const reach = isShare ? 1 : Number((2 * size).toPrecision(2));
   return { min: recorded < 0 ? -reach : 0, max: reach };
