@@ -3,7 +3,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { badge, notesList } from '../../report/sections.ts';
 import { count, counted } from '../../report/words.ts';
-import { byId } from '../dom.ts';
 import { Button, Menu } from '../fields.tsx';
 import { Html } from '../view.tsx';
 import { type Analysis, useAnalysis } from './answers.ts';
@@ -78,7 +77,7 @@ export function UndeterminedView({ frame }: { frame: Frame }): VNode {
 /** The details may be a screen away from the button, as on a phone. */
 function goTo(frame: Frame, choices: Partial<OpenRecording>): void {
   frame.choose(choices);
-  byId('recording-tab').scrollIntoView({ block: 'center' });
+  document.getElementById('recording-tab')?.scrollIntoView({ block: 'center' });
 }
 
 /** Its map stays in view if the draw's target has the same pixels as the canvas. */
