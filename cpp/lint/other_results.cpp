@@ -78,7 +78,7 @@ std::optional<Violation> violationOf(const ir::Instruction& instruction, Traced 
   constexpr float kAboveZero = std::numeric_limits<float>::denorm_min();
   const auto part = static_cast<ir::PartOf>(instruction.mode);
   // A NaN was blamed where it was made.
-  if (a.value != a.value || b.value != b.value || part == ir::PartOf::UndefinedInteger)
+  if (std::isunordered(a.value, b.value) || part == ir::PartOf::UndefinedInteger)
     return std::nullopt;
   const auto when = [](bool holds, Hazard hazard) {
     return holds ? std::optional(Violation{hazard}) : std::nullopt;
@@ -102,7 +102,7 @@ std::optional<Violation> violationOf(const ir::Instruction& instruction, Traced 
       if (b.value == 0 && (a.value == 0 || !definesInfinity))
         return Violation{part == ir::PartOf::Normalize ? Hazard::ZeroLength : Hazard::ZeroDivisor};
       [[fallthrough]];
-    default: return when(asFloat(result) != asFloat(result), Hazard::InvalidOperation);
+    default: return when(std::isnan(asFloat(result)), Hazard::InvalidOperation);
   }
 }
 

@@ -77,11 +77,10 @@ void WantedPixels::include(const WantedPixels& others) {
     *this = others;
     return;
   }
-  std::vector<std::uint8_t> both(some->size());
-  std::ranges::transform(*some, *others.some, both.begin(), std::bit_or());
+  const auto both = std::make_shared<std::vector<std::uint8_t>>(some->size());
+  std::ranges::transform(*some, *others.some, both->begin(), std::bit_or());
   // Sharing one set saves the next draw this work.
-  some = both == *others.some ? others.some
-                              : std::make_shared<std::vector<std::uint8_t>>(std::move(both));
+  some = *both == *others.some ? others.some : both;
 }
 
 RangeShortcut::RangeShortcut(const cmd::List& list) : list_(&list) {

@@ -163,6 +163,7 @@ std::vector<ShaderLine> significantLines(const ir::Shader& shader) {
 
   std::vector<bool> kept(code.size());
   std::vector<std::size_t> pending;
+  pending.reserve(shader.symbols.linesReached.size());
   for (const std::uint32_t line : shader.symbols.linesReached) pending.push_back(line - 1);
   while (!pending.empty()) {
     const std::size_t i = pending.back();

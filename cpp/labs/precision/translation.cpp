@@ -108,7 +108,10 @@ class Translator {
     for (const auto& [name, pattern] : kPatterns)
       if (call.name == name) return writeLike(pattern, call, numbers);
     std::optional<ValueType> type = constructed(call);
-    if (!type && (type = wgslTypeNamed(std::string(call.name) + "f"))) type->numbers = numbers;
+    if (!type) {
+      type = wgslTypeNamed(std::string(call.name) + "f");
+      if (type) type->numbers = numbers;
+    }
     emit(type ? type->nameIn(Language::GlslEs) : std::string(call.name), call.line);
     emit("(", call.line);
     for (const Tree& operand : call.operands) {
