@@ -390,6 +390,30 @@ TEST(OwnExpression, TheToleranceOfLowpCoversFixedPoint) {
   EXPECT_GE(entry["tolerance"]["absolute"], 0x1p-9);
 }
 
+TEST(OwnExpression, WhatTheFormulaOfABuiltInAllowsConforms) {
+  const auto z = [](float x) { return std::abs(x) < FLT_MIN ? 0 : x; };
+  const auto conforms = [](const std::string& text, double least, auto device) {
+    InputRanges ranges = {{"a", {least, 2}}};
+    if (text.find(", b") != std::string::npos) ranges["b"] = {least, 2};
+    const Study study = ownExpression(text, ranges, Language::Wgsl);
+    return judged(study, device)["conforms"] == true;
+  };
+  EXPECT_TRUE(conforms("dot(a.xy, b.xy)", -2, [&](const float* x) {
+    return z(z(z(x[0]) * z(x[2])) + z(z(x[1]) * z(x[3])));
+  }));
+  EXPECT_TRUE(conforms("mix(a, b, t)", 0, [&](const float* x) {
+    return z(z(x[0]) + z(z(z(x[1]) - z(x[0])) * z(x[2])));
+  }));
+  EXPECT_TRUE(conforms("fract(a)", -2, [&](const float* x) {
+    return std::min(z(x[0]) - std::floor(z(x[0])), 1 - 0x1p-24F);
+  }));
+  EXPECT_TRUE(conforms("pow(a, b)", 0, [](const float* x) {
+    return static_cast<float>(std::pow(x[0] < FLT_MIN ? 0x1p-127 : x[0], double{x[1]}));
+  }));
+  EXPECT_TRUE(conforms("degrees(a)", -2, [&](const float* x) { return z(x[0]) * 57.295776F; }));
+  EXPECT_FALSE(conforms("degrees(a)", -2, [](const float* x) { return x[0] * 57.2958F; }));
+}
+
 TEST(OwnExpression, PassesOnlyWhereEveryInputHasABound) {
   const auto root = [](const float* x) { return std::sqrt(x[0]); };
   const auto verdictsFor = [](const InputRanges& ranges, auto device) {
@@ -409,6 +433,12 @@ TEST(OwnExpression, TakesItsTypesAndItsLanguagesFromTheText) {
            {"dot(n, l)", "(n: vec3f, l: vec3f) -> f32"},
            {"f32(i32(x * 10) % 3)", "(x: f32) -> f32"},
            {"a < b", "(a: f32, b: f32) -> bool"},
+           {"return pow(c, vec3f(2.2));", "(c: vec3f) -> vec3f"},
+           {"mix(a, vec2f(1), t)", "(a: vec2f, t: f32) -> vec2f"},
+           {"clamp(v.xy, 0.0, 1.0)", "vec2 (vec2 v)", "wgsl"},
+           {"all(v > vec3f(0.5))", "(v: vec3f) -> bool", "glsl-es"},
+           {"v >> vec2u(1)", "(v: vec2i) -> vec2i"},
+           {"ldexp(x, n)", "(x: f32, n: i32) -> f32", "glsl-es"},
            {"saturate(in) + fma(float, 007, --_) % 0x1p-3 + round(.5f) * quantizeToF16(in)",
             "(in: f32, float: f32, _: f32) -> f32"},
            {"x * (1 / 2)", "(x: f32) -> f32", "glsl-es"},
@@ -453,6 +483,8 @@ TEST(OwnExpression, ErrorsNameTheirPlace) {
            {"pow(x)", "columns 1-3: pow takes 2 arguments"},
            {"_less(x, y)", "not a function"},
            {"dpdx(x)", "columns 1-4: a derivative"},
+           {"dFdx(x)", "columns 1-4: a derivative"},
+           {"2.0 * texture(image, uv).r", "columns 7-13: no texture is bound"},
            {"fn f(x: f32) -> f32 {\n  return y;\n}", "line 2, column 10: y is not a value"},
            {"float f(float x) {\n  return x * 2;\n}", "line 2, column 12: the operands of '*'"},
            {"uniform float t;\nfloat f() { return t; }", "line 1, column 15: nothing is bound"},

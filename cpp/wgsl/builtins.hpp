@@ -13,6 +13,15 @@ struct BuiltinCall {
     if (arguments.size() != count)
       refuse(std::string(name) + " takes " + std::to_string(count) + " arguments");
   }
+
+  // Unlike GLSL, WGSL takes no scalar in place of a vector for any of the first `count` arguments.
+  void expectOneShape(std::size_t count) const {
+    for (const Object& argument : std::span(arguments).first(count)) {
+      if (argument.parts.size() != arguments[0].parts.size())
+        refuse(std::string(name) +
+               " cannot mix a scalar and a vector; make a vector of the scalar");
+    }
+  }
 };
 
 // Finds the row of a family's table.

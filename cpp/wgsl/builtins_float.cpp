@@ -139,6 +139,7 @@ Object applyFloatFunction(Context& c, const FloatFunction& function, BuiltinCall
     arguments[0] = convertedScalars(c, std::move(arguments[0]), ScalarType::F32);
   const ScalarType type = unify(c, arguments, true);
   std::vector<Scalar> parts(commonWidth(arguments));
+  call.expectOneShape(function.name == "mix" && arguments[2].type->isScalar() ? 2 : function.arity);
   for (std::size_t i = 0; i < parts.size(); ++i) {
     Reals reals{};
     Operands operands{};
@@ -171,6 +172,7 @@ Object loadExponent(Context& c, BuiltinCall& call) {
   if (!call.arguments[1].isConstExpression) x = concretized(c, std::move(x));
   const Object exponents = convertedScalars(c, call.arguments[1], ScalarType::I32);
   std::vector<Scalar> parts(commonWidth(call.arguments));
+  call.expectOneShape(2);
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const Scalar& part = x.component(i);
     const Scalar& exponent = exponents.component(i);

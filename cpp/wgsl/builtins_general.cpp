@@ -44,6 +44,7 @@ Object applyNumberFunction(Context& c, const NumberFunction& function, BuiltinCa
   call.expectArguments(function.arity);
   unify(c, call.arguments);
   std::vector<Scalar> parts(commonWidth(call.arguments));
+  call.expectOneShape(function.arity);
   for (std::size_t i = 0; i < parts.size(); ++i) {
     Scalars operands{};
     for (std::size_t k = 0; k < function.arity; ++k) operands[k] = call.arguments[k].component(i);
@@ -60,6 +61,7 @@ Object selected(Context& c, BuiltinCall& call) {
   if (!conditions.isConstExpression)
     for (Object& choice : choices) choice = concretized(c, std::move(choice));
   std::vector<Scalar> parts(commonWidth(call.arguments));
+  call.expectOneShape(conditions.type->isScalar() ? 2 : 3);
   for (std::size_t i = 0; i < parts.size(); ++i)
     parts[i] =
         choose(c.b, conditions.component(i), choices[1].component(i), choices[0].component(i));

@@ -82,6 +82,8 @@ Object binaryOperation(Context& c, Operator op, Object x, Object y) {
   }
   if (left.type->isMatrix() || right.type->isMatrix()) return matrixOperation(c, op, left, right);
   std::vector<Scalar> parts(commonWidth(both));
+  if (op > Operator::Remainder && left.parts.size() != right.parts.size())
+    refuse("only arithmetic can mix a scalar and a vector; make a vector of the scalar");
   for (std::size_t i = 0; i < parts.size(); ++i)
     parts[i] = applyBinary(c.b, op, left.component(i), right.component(i));
   return vectorOf(c, std::move(parts));

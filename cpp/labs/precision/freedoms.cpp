@@ -65,6 +65,8 @@ std::string_view withoutBound(const RangedStep& step) {
     return glsl ? "has no specified accuracy in GLSL ES" : "has no specified accuracy in WGSL";
   if ((op == Sin || op == Cos) && step.operands[0].floats().largestMagnitude() > std::numbers::pi)
     return "may be given an angle outside -π to π, where it has no specified accuracy";
+  if (op == Atan2 && kF32.isSubnormal(step.operands[0].floats().largestMagnitude()))
+    return "may be given a subnormal first argument, where it has no specified accuracy";
   // Its bound is that of sinh / cosh. The lowering first clamps the argument, which a device need
   // not.
   if (op == Max && step.token == "tanh" && step.operands[0].floats().largestMagnitude() > 88)

@@ -176,6 +176,8 @@ void findInputs(OwnFunction& own) {
     if (piece.text == "=") refusePiece(own.text, piece, "leave out the assignment, or write ==");
     if (hasAny({piece}, {"++", "--"}))
       refusePiece(own.text, piece, "an expression cannot change its inputs");
+    if (piece.text.starts_with("texture") && textAt(i + 1) == "(")
+      refusePiece(own.text, piece, "no texture is bound; make what it gives an input");
     if (own.language == Language::Wgsl) respellNumber(piece.text);
     const bool hasTemplate = i + 1 < pieces.size() && pieces[i + 1].inTemplate;
     if (!piece.isName || piece.inTemplate || hasTemplate || textAt(i + 1) == "(" ||
@@ -202,8 +204,15 @@ void inferTypes(OwnFunction& own) {
   const bool hasIntegers = std::ranges::any_of(own.pieces, [](const Piece& piece) {
     return !piece.isName && (piece.text.ends_with('u') || piece.text.ends_with('i'));
   });
-  if (hasIntegers || hasAny(own.pieces, {"<<", ">>", "&", "|", "~"}))
-    types.insert(types.end(), {{Numbers::Signed}, {Numbers::Unsigned}});
+  const bool takesIntegers = std::ranges::any_of(own.pieces, [](const Piece& piece) {
+    const std::string& name = piece.text;
+    return name == "ldexp" || name.starts_with("unpack") || name.starts_with("count") ||
+           name.ends_with("Bit") || name.ends_with("Bits") || name.ends_with("BitsToFloat");
+  });
+  if (hasIntegers || takesIntegers || hasAny(own.pieces, {"<<", ">>", "&", "|", "~"})) {
+    for (const int rows : {1, 3, 2, 4})
+      types.insert(types.end(), {{Numbers::Signed, rows}, {Numbers::Unsigned, rows}});
+  }
   for (int count = 1; count <= std::ssize(plain); ++count) {
     for (const ValueType& type : types) {
       for (unsigned set = 1; set < 1U << plain.size(); ++set) {
@@ -225,6 +234,8 @@ OwnFunction expressionIn(Language language, std::string_view text,
                          std::span<const std::string> named, const OwnFunction* like) {
   OwnFunction own{std::string(text), language, piecesOf(text, language)};
   if (!own.pieces.empty() && own.pieces.back().text == ";") own.pieces.pop_back();
+  if (!own.pieces.empty() && own.pieces.front().text == "return")
+    own.pieces.erase(own.pieces.begin());
   if (own.pieces.empty()) refusePiece(text, {}, "write an expression, or paste a function");
   findInputs(own);
   for (auto& [name, type] : own.parameters) {
@@ -291,8 +302,9 @@ std::array<OwnVersion, 2> readOwnText(std::string_view text, std::span<const std
   if (!hasAny(words, {"{"})) {
     if (const auto end = std::ranges::find(words, ";", &Piece::text); end != words.end())
       refusePiece(text, *end, "statements need a function round them");
-    const bool glsl = hasAny(words, {"?", "float", "int", "uint", "mod", "inversesqrt", "ivec2",
-                                     "ivec3", "uvec2", "uvec3", "mat2", "mat3", "mat4"});
+    const bool glsl =
+        hasAny(words, {"?", "float", "int", "uint", "mod", "inversesqrt", "ivec2", "ivec3", "uvec2",
+                       "uvec3", "mat2", "mat3", "mat4", "dFdx", "dFdy"});
     return readExpression(text, named, glsl ? Language::GlslEs : Language::Wgsl);
   }
   const bool wgsl = std::ranges::adjacent_find(words, [](const Piece& a, const Piece& b) {

@@ -1,6 +1,7 @@
 #include "labs/precision/freedoms.hpp"
 #include "labs/precision/own_machine.hpp"
 #include "labs/precision/regrouping.hpp"
+#include "numeric/elementary.hpp"
 #include "shader/operations.hpp"
 
 namespace rp::precision {
@@ -57,6 +58,39 @@ void settleExactness(Trace& trace, const RangedStep& step, std::array<bool, 2> w
                   (scales || (trace.whole && fits) || op == BitsToFloat ||
                    (op == Fract && step.operands[0].floats().low >= 0));
   }
+}
+
+// A Dot or a Mix is one instruction, but a device may flush each of its products and partial sums.
+// That moves the result by a few of the least normal floats, and not to a sign that no term has.
+FloatRange withTermsFlushed(const Evaluator& evaluator, const ir::Shader& shader,
+                            const ir::Instruction& instruction, int lane) {
+  const auto rangeOf = [&](ir::Value value) { return evaluator.range(value.id, lane).floats(); };
+  const FloatRange result = rangeOf(instruction.result);
+  constexpr double kNoSubnormalBits = 0x1p-100;
+  bool isExact = result.isPoint();
+  bool anyNegative = result.low < 0;
+  bool anyPositive = result.high > 0;
+  const auto noteProduct = [&](ir::Value first, ir::Value second) {
+    const FloatRange x = rangeOf(first);
+    const FloatRange y = rangeOf(second);
+    const double size = double{x.largestMagnitude()} * y.largestMagnitude();
+    isExact = isExact && (size == 0 || size > kNoSubnormalBits);
+    if (first.id == second.id) return;
+    anyNegative = anyNegative || (x.low < 0 && y.high > 0) || (x.high > 0 && y.low < 0);
+    anyPositive = anyPositive || (x.high > 0 && y.high > 0) || (x.low < 0 && y.low < 0);
+  };
+  double flushes = 2.0 * instruction.mode;
+  if (instruction.op == ir::Op::Mix) {
+    flushes = 3 * (1.0 + rangeOf(instruction.operands[2]).largestMagnitude());
+    for (int i = 0; i < 2; ++i) noteProduct(instruction.operands[i], instruction.operands[2]);
+  } else {
+    const auto terms = std::span(shader.dotOperands).subspan(instruction.immediate);
+    for (std::size_t i = 0; i < instruction.mode; ++i) noteProduct(terms[2 * i], terms[2 * i + 1]);
+  }
+  if (isExact) return result;
+  const double error = flushes * kF32.leastNormal();
+  return ranges::rounded(anyNegative ? result.low - error : std::max(0.0, result.low - error),
+                         anyPositive ? result.high + error : std::min(0.0, result.high + error));
 }
 
 }  // namespace
@@ -157,6 +191,27 @@ class RangeRun::Watcher final : public ShaderObserver {
                                                        std::ceil(range.high * 256.0) / 256)));
       return;
     }
+    const auto set = [&](FloatRange wider) {
+      evaluator.setRange(instruction.result.id, lane, WordRange::of(wider));
+    };
+    const auto operand = [&](int i) {
+      return evaluator.range(instruction.operands[i].id, lane).floats();
+    };
+    if (!range.isBounded()) return;
+    if (instruction.op == ir::Op::Dot || instruction.op == ir::Op::Mix)
+      return set(withTermsFlushed(evaluator, *function.shader, instruction, lane));
+    // Just below zero, x - floor(x) may also round down.
+    if (instruction.op == ir::Op::Fract && range.low == 1) return set({1 - 0x1p-24F, 1});
+    // Its bound is that of exp2(y * log2(x)), and a logarithm need not tell zero from a subnormal.
+    if (instruction.op == ir::Op::Pow && operand(0).low < kF32.leastNormal() &&
+        operand(1).low > 0) {
+      const double atLeastNormal = elementary::exp2(-125.0 * operand(1).low);
+      return set(ranges::rounded(range.low, std::max<double>(range.high, atLeastNormal)));
+    }
+    // Their constant may be rounded either way.
+    if (instruction.op == ir::Op::Multiply && (token == "degrees" || token == "radians"))
+      return set(ranges::rounded(range.low - 0x1p-23 * std::abs(range.low),
+                                 range.high + 0x1p-23 * std::abs(range.high)));
     double error = 0;
     // WGSL allows it this much beside the error of its formula.
     if (instruction.op == ir::Op::Divide && token == "tanh") error = 1e-5;
@@ -166,10 +221,7 @@ class RangeRun::Watcher final : public ShaderObserver {
     if (folded && function.language == Language::GlslEs && (instruction.immediate & 0xff) != 0 &&
         range.low != std::floor(range.low))
       error = 4 * kF32.spacing(range.low);
-    if (error > 0) {
-      evaluator.setRange(instruction.result.id, lane,
-                         WordRange::of(ranges::rounded(range.low - error, range.high + error)));
-    }
+    if (error > 0) set(ranges::rounded(range.low - error, range.high + error));
   }
 
   void follow(const Evaluator& evaluator, const ir::Instruction& instruction,
