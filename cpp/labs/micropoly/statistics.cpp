@@ -19,7 +19,8 @@ double bytesOf(const std::vector<Record, Allocator>& records) {
 
 // For a buffer of `count` records.
 double transientBytes(double tasks, double vertices, double cells, const Uniforms& frame) {
-  return tasks * (sizeof(Task) + 2 * sizeof(Plan)) +
+  constexpr std::size_t kChangedTaskBytes = 12;  // the GPU's list of the tasks to dice
+  return tasks * (sizeof(Task) + 2 * sizeof(Plan) + kChangedTaskBytes) +
          vertices * (2 * sizeof(Lattice) + sizeof(ScreenVertex)) +
          cells * (2 * sizeof(Descriptor) + sizeof(ListEntry)) +
          (frame.tileCount + 1.0) * sizeof(ScreenTile) +
