@@ -108,10 +108,10 @@ void CaptureVerification::chooseBestUnderstood(const std::vector<DeviceProfile>&
   for (const bool eachBuffer : {false, true}) {
     for (const DeviceProfile& profile : candidates) {
       const auto tried = std::make_shared<Verification>(subjectUnder(profile));
-      tried->judge(device,
-                   eachBuffer ? diagnoseEachBuffer(tried->subject(), device)
-                              : std::optional<std::vector<Finding>>(),
-                   Known::Fails);
+      std::optional<std::vector<Finding>> findings;
+      if (eachBuffer) findings = diagnoseEachBuffer(tried->subject(), device);
+      if (findings && findings->empty()) continue;
+      tried->judge(device, std::move(findings), Known::Fails);
       // This profile explains every pixel only by wide bounds, so it has no failure to diagnose.
       if (tried->judgement().exact.unexplained == 0) continue;
       if (!verification_ || leftOver(*tried) < leftOver(*verification_)) verification_ = tried;

@@ -1,6 +1,7 @@
 #include "diagnose/diagnosis.hpp"
 
 #include "diagnose/offset.hpp"
+#include "judge/bands.hpp"
 
 namespace rp {
 namespace {
@@ -71,27 +72,34 @@ class Diagnosis {
 
   // The share of the sample that a simulation gives.
   double promiseOf(const Simulation& simulation) const {
-    const auto agreeing = std::ranges::count_if(evidence_.sample, [&](PixelXy pixel) {
-      return simulation.gives(pixel, evidence_.at(pixel));
-    });
+    const std::vector<std::uint32_t> winners = simulation.winnersAt(evidence_.sample);
+    std::size_t agreeing = 0;
+    for (std::size_t i = 0; i < winners.size(); ++i) {
+      const PixelXy pixel = evidence_.sample[i];
+      if (simulation.gives(pixel, simulation.fragmentAt(pixel, winners[i]), evidence_.at(pixel)))
+        ++agreeing;
+    }
     return static_cast<double>(agreeing) / static_cast<double>(evidence_.sample.size());
   }
 
   std::optional<Finding> count(Finding finding, const Simulation& simulation) const {
     if (promiseOf(simulation) < kLeastPromise) return std::nullopt;
     const double limit = kMostRemaining * static_cast<double>(evidence_.unexplained.size());
-    for (std::size_t i = 0; i < evidence_.causes.size(); ++i) {
-      const Cause cause = evidence_.causes[i];
+    const Size size = pass().size;
+    const auto leavesTooMany = [&] { return static_cast<double>(finding.remaining) > limit; };
+    forEachInBand(size, 0, size.height, [&](PixelXy pixel) {
+      const Cause cause = evidence_.causes[indexOf(pixel, size)];
       // Moved vertices and other triangulations are not simulated, and a wide bound is no evidence.
       if (cause == Cause::VertexRounding || cause == Cause::Clipping ||
-          cause == Cause::Undetermined)
-        continue;
-      if (!simulation.allows(pixelAt(i, pass().size), evidence_.device[i])) {
-        if (static_cast<double>(++finding.remaining) > limit) return std::nullopt;
+          cause == Cause::Undetermined || leavesTooMany())
+        return;
+      if (!simulation.allows(pixel, evidence_.at(pixel))) {
+        ++finding.remaining;
       } else if (cause == Cause::Unexplained) {
         ++finding.pixels;
       }
-    }
+    });
+    if (leavesTooMany()) return std::nullopt;
     return finding;
   }
 

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "base/random.hpp"
+#include "judge/bands.hpp"
 
 namespace rp::estimate {
 namespace {
@@ -28,6 +29,20 @@ std::optional<double> medianOf(const Evidence& evidence, Measure measure) {
 
 double brightness(const Pixel& pixel) {
   return double{pixel.color.r} + pixel.color.g + pixel.color.b;
+}
+
+// False where coverage and ids alone rule that out, which spares working out the bounds.
+bool mayShowWhatIsBehind(const Prediction& prediction, PixelXy pixel, const Pixel& actual) {
+  const BoundPass& pass = prediction.pass();
+  const std::size_t index = indexOf(pixel, pass.size);
+  const Render& render = prediction.render();
+  const bool isNearest = pass.depthCompare != DepthCompare::Always && render.image[index].depth < 1;
+  if (!isNearest || prediction.background().agreesWith(actual)) return true;
+  return std::ranges::any_of(prediction.index().near(pixel), [&](std::uint32_t triangle) {
+    return triangle != render.owners[index] &&
+           (!pass.readback.id || static_cast<float>(pass.drawOf(triangle).id) == actual.id) &&
+           prediction.primitive(triangle)->covers(pixel);
+  });
 }
 
 }  // namespace
@@ -105,14 +120,18 @@ std::vector<std::size_t> mostlyWrongDraws(const Evidence& evidence) {
 std::vector<std::uint32_t> missingTriangles(const Evidence& evidence) {
   const Prediction& prediction = *evidence.subject.prediction;
   std::vector<bool> missing(prediction.pass().triangleCount());
-  for (const PixelXy pixel : evidence.unexplained) {
+  const Size size = evidence.device.size;
+  forEachInBand(size, 0, size.height, [&](PixelXy pixel) {
+    if (evidence.causes[indexOf(pixel, size)] != Cause::Unexplained ||
+        !mayShowWhatIsBehind(prediction, pixel, evidence.at(pixel)))
+      return;
     const std::vector<BoundedFragment> fragments = prediction.fragmentsAt(pixel);
     const BoundedFragment* shown = nearestAgreeing(fragments, evidence.at(pixel));
-    if (shown == nullptr) continue;
+    if (shown == nullptr) return;
     for (const BoundedFragment& fragment : fragments) {
       if (fragment.hides(*shown)) missing[fragment.triangle] = true;
     }
-  }
+  });
 
   // A triangle that is seen somewhere was drawn. Where another looks the same, that may be what is
   // seen.

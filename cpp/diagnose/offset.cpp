@@ -68,18 +68,31 @@ class Search {
 
  private:
   // Wrong pixels lie together, so the sample and its neighbours name many of them several times.
-  struct Sampled {
-    PixelXy pixel;
-    int times;
-  };
-
   void add(PixelXy pixel) {
-    const auto known = std::ranges::find(pixels_, pixel, &Sampled::pixel);
+    const auto known = std::ranges::find(pixels_, pixel);
     if (known == pixels_.end()) {
-      pixels_.push_back({pixel, 1});
+      pixels_.push_back(pixel);
+      times_.push_back(1);
     } else {
-      ++known->times;
+      ++times_[known - pixels_.begin()];
     }
+  }
+
+  double misfitAt(const Simulation& simulation, PixelXy pixel, std::uint32_t winner) const {
+    const Pixel actual = evidence_.at(pixel);
+    if (!actual.isFinite()) return 0;
+    const BoundPass& pass = evidence_.subject.prediction->pass();
+    const float id = winner == kNoTriangle ? 0 : static_cast<float>(pass.drawOf(winner).id);
+    const Readback judged = pass.readbackOf(winner);
+    const double ofId = judged.id && id != actual.id ? 1 : 0;
+    if (!judged.position && !judged.depth && !judged.color) return ofId;
+
+    const BoundedFragment fragment = simulation.fragmentAt(pixel, winner);
+    if (simulation.gives(pixel, fragment, actual)) return 0;
+    const PixelDifference difference(fragment.value, actual);
+    return std::sqrt(judged.position ? difference.position
+                                     : ofId + (judged.depth ? difference.depth : 0) +
+                                           (judged.color ? difference.color : 0));
   }
 
   // Unlike the share of pixels that agree, this shrinks as an offset gets close. The root keeps a
@@ -89,24 +102,15 @@ class Search {
     const Simulation simulation(evidence_.subject,
                                 shifted(evidence_.subject.prediction->pass(), offset));
     double misfit = 0;
-    for (const auto& [pixel, times] : pixels_) {
-      if (misfit >= bestMisfit_) break;
-      const Pixel actual = evidence_.at(pixel);
-      const BoundedFragment fragment = simulation.fragmentAt(pixel);
-      if (!actual.isFinite() || simulation.gives(pixel, fragment, actual)) continue;
-      const Readback& judged = fragment.bound.judged;
-      const PixelDifference difference(fragment.value, actual);
-      misfit += times * std::sqrt(judged.position
-                                      ? difference.position
-                                      : (judged.id && fragment.value.id != actual.id ? 1 : 0) +
-                                            (judged.depth ? difference.depth : 0) +
-                                            (judged.color ? difference.color : 0));
-    }
+    const std::vector<std::uint32_t> winners = simulation.winnersAt(pixels_);
+    for (std::size_t i = 0; i < pixels_.size() && !(misfit >= bestMisfit_); ++i)
+      misfit += times_[i] * misfitAt(simulation, pixels_[i], winners[i]);
     return misfit;
   }
 
   const Evidence& evidence_;
-  std::vector<Sampled> pixels_;
+  std::vector<PixelXy> pixels_;
+  std::vector<int> times_;
   std::vector<glm::dvec2> tried_;
   glm::dvec2 best_{};
   double bestMisfit_ = std::numeric_limits<double>::infinity();

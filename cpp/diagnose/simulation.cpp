@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "base/srgb.hpp"
+#include "diagnose/sparse_render.hpp"
 
 namespace rp {
 namespace {
@@ -175,9 +176,23 @@ BoundedFragment Simulation::recolor(BoundedFragment fragment) const {
   return fragment;
 }
 
-BoundedFragment Simulation::fragmentAt(PixelXy pixel) const {
+std::uint32_t Simulation::winnerAt(PixelXy pixel) const {
   const std::optional<PixelXy> source = source_ ? source_(pixel) : pixel;
-  if (source) return recolor(drawn_->fragmentAt(*source));
+  return source ? drawn_->render().owners[indexOf(*source, drawn_->pass().size)] : kNoTriangle;
+}
+
+std::vector<std::uint32_t> Simulation::winnersAt(std::span<const PixelXy> pixels) const {
+  if (drawn_ != correct_) return ownersAt(drawn_->setup(), pixels);
+  std::vector<std::uint32_t> winners(pixels.size());
+  std::ranges::transform(pixels, winners.begin(), [&](PixelXy pixel) { return winnerAt(pixel); });
+  return winners;
+}
+
+BoundedFragment Simulation::fragmentAt(PixelXy pixel, std::uint32_t winner) const {
+  if (const std::optional<PixelXy> source = source_ ? source_(pixel) : pixel) {
+    return recolor(winner == kNoTriangle ? drawn_->background()
+                                         : drawn_->primitive(winner)->fragmentAt(*source));
+  }
   BoundedFragment padding = drawn_->background();
   padding.value.depth = 0;
   return padding;
@@ -209,6 +224,14 @@ bool Simulation::gives(PixelXy pixel, const BoundedFragment& winner, const Pixel
 }
 
 bool Simulation::allows(PixelXy pixel, const Pixel& actual) const {
+  if (!source_ && !recolor_) {
+    // Most pixels agree so closely that their bound need not be worked out.
+    const std::size_t index = indexOf(pixel, drawn_->pass().size);
+    const Pixel drawn = drawn_->render().image[index];
+    PixelBound least = leastBound(drawn, drawn_->pass().readbackOf(drawn_->render().owners[index]));
+    least.color = {};  // all that is left of a wide bound on an 8-bit colour
+    if (agrees(drawn, least, actual)) return true;
+  }
   if (gives(pixel, actual)) return true;
   const std::optional<PixelXy> source = source_ ? source_(pixel) : pixel;
   return source &&

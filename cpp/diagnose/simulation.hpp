@@ -21,7 +21,10 @@ class Simulation {
   static void forEachForm(const Subject& subject, FaultKind kind,
                           const std::function<void(const Simulation&)>& visit);
 
-  BoundedFragment fragmentAt(PixelXy pixel) const;
+  BoundedFragment fragmentAt(PixelXy pixel) const { return fragmentAt(pixel, winnerAt(pixel)); }
+  // The triangle that wins each of a few pixels, found without drawing the whole frame.
+  std::vector<std::uint32_t> winnersAt(std::span<const PixelXy> pixels) const;
+  BoundedFragment fragmentAt(PixelXy pixel, std::uint32_t winner) const;
   Image image() const;
   // Whether the triangle that wins the pixel can give `actual`, however it was clipped.
   bool gives(PixelXy pixel, const Pixel& actual) const {
@@ -39,6 +42,7 @@ class Simulation {
 
  private:
   explicit Simulation(const Subject& subject) : correct_(subject.prediction), drawn_(correct_) {}
+  std::uint32_t winnerAt(PixelXy pixel) const;
   BoundedFragment recolor(BoundedFragment fragment) const;
 
   std::shared_ptr<const Prediction> correct_;

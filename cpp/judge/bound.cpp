@@ -20,8 +20,47 @@ bool within(const glm::vec3& expected, const glm::dvec3& bound, const glm::vec3&
   return glm::all(glm::lessThanEqual(glm::abs(glm::dvec3(actual) - glm::dvec3(expected)), bound));
 }
 
+// Answers withinLevel for sRGB from a table of linear values, which spares three calls of pow.
+class SrgbLevelTable {
+ public:
+  SrgbLevelTable() noexcept {
+    for (int half = -2; half <= 512; ++half) linear_[half + 2] = decodeSrgb(half / 510.0);
+    for (int bucket = 0, level = 0; bucket <= kBuckets; ++bucket) {
+      if (bucket > kBuckets * linearAt(2 * level + 1)) ++level;
+      levelOfBucket_[bucket] = static_cast<std::uint8_t>(level);
+    }
+  }
+
+  // Nothing where a value is so near a threshold that the curve's own rounding could decide.
+  std::optional<bool> isWithin(double low, double high, double actual) const {
+    constexpr double kMargin = 1e-9;
+    if (!(actual >= 0 && actual <= 1)) return std::nullopt;
+    int half = 2 * levelOfBucket_[static_cast<int>(actual * kBuckets)];
+    if (actual > linearAt(half + 1)) half += 2;
+    const double room = std::min(linearAt(half + 2) - std::clamp(low, 0.0, 1.0),
+                                 std::clamp(high, 0.0, 1.0) - linearAt(half - 2));
+    const bool isClear =
+        std::abs(room) > kMargin && low <= high &&
+        std::min(actual - linearAt(half - 1), linearAt(half + 1) - actual) > kMargin;
+    return isClear ? std::optional(room > 0) : std::nullopt;
+  }
+
+ private:
+  static constexpr int kBuckets = 4096;  // each is narrower than the narrowest level
+
+  double linearAt(int halfLevels) const { return linear_[halfLevels + 2]; }
+
+  std::array<double, 515> linear_{};
+  std::array<std::uint8_t, kBuckets + 1> levelOfBucket_{};
+};
+const SrgbLevelTable kSrgbLevelTable;
+
 // An 8-bit attachment clamps a colour, and may store the level on either side of it.
 bool withinLevel(double expected, double bound, double actual, ColorFormat format) {
+  if (format == ColorFormat::Srgb8) {
+    if (const auto known = kSrgbLevelTable.isWithin(expected - bound, expected + bound, actual))
+      return *known;
+  }
   const auto levelOf = [&](double linear) {
     linear = std::clamp(linear, 0.0, 1.0);
     return 255 * (format == ColorFormat::Srgb8 ? encodeSrgb(linear) : linear);

@@ -44,17 +44,21 @@ std::vector<ClipVertex> verticesOf(const TriangleSetup& triangle) {
 
 bool isBeyondSearch(const Prediction& prediction, PixelXy pixel, const Pixel& actual) {
   if (!actual.isFinite()) return true;
-  if (prediction.explainByAnyTriangulation(pixel, actual) != Cause::Unexplained) return false;
   bool backgroundCouldShow = prediction.background().agreesWith(actual);
+  // For a triangle that is not clipped, couldGive already takes in all that the depth contest
+  // would.
+  bool needsContest = backgroundCouldShow;
   for (const std::uint32_t triangle : prediction.index().near(pixel)) {
     const auto primitive = prediction.primitive(triangle);
     if (primitive->couldGive(pixel, actual)) return false;
+    needsContest = needsContest || primitive->triangle().polygon.clipped;
     backgroundCouldShow = backgroundCouldShow &&
                           !(primitive->covers(pixel) &&
                             primitive->stepsInside(pixel) > edgeMarginSteps(prediction.profile()) &&
                             primitive->fragmentAt(pixel).farthestDepth() < 1);
   }
-  return !backgroundCouldShow;
+  return !backgroundCouldShow && (!needsContest || prediction.explainByAnyTriangulation(
+                                                       pixel, actual) == Cause::Unexplained);
 }
 
 ChoiceSearch::ChoiceSearch(Prediction& prediction, const Image& device, const CauseMap& causes)

@@ -2,6 +2,7 @@
 
 #include "base/parallel.hpp"
 #include "base/random.hpp"
+#include "judge/bands.hpp"
 #include "judge/choice_search.hpp"
 #include "judge/pixel_pass.hpp"
 #include "judge/triangulation_vote.hpp"
@@ -30,16 +31,69 @@ bool failsForCertain(const Prediction& prediction, PixelXy pixel, const Pixel& a
          explainByUncertainCut(prediction, pixel, actual).cause == Cause::Unexplained;
 }
 
+// isBeyondSearch for the unexplained pixels of a frame, worked out only as far as it is asked for.
+// In a frame that is wrong all over, the search gives up within the first rows.
+class PixelsBeyondSearch {
+ public:
+  PixelsBeyondSearch(const Prediction& prediction, const Image& device, const CauseMap& causes)
+      : prediction_(prediction), device_(device), states_(causes.size()) {
+    for (std::size_t i = 0; i < causes.size(); ++i)
+      states_[i] = causes[i] == Cause::Unexplained ? State::Unknown : State::Within;
+  }
+
+  // For a walk from the top down. It looks a band ahead, on all threads.
+  bool containsNext(PixelXy pixel) {
+    constexpr std::size_t kStripPx = 128;
+    if (states_[indexOf(pixel, device_.size)] == State::Unknown) {
+      const int lastRow = std::min<int>(pixel.y + kRowsPerBand, device_.size.height) - 1;
+      parallelRuns(device_.size.width, kStripPx, [&](std::size_t first, std::size_t end) {
+        const auto own = prediction_.twin();
+        PixelBox{PixelXy(first, pixel.y), PixelXy(end - 1, lastRow)}.forEach(
+            [&](PixelXy each) { settle(*own, each); });
+      });
+    }
+    return contains(pixel);
+  }
+
+  bool contains(PixelXy pixel) { return settle(prediction_, pixel) == State::Beyond; }
+
+ private:
+  enum class State : std::uint8_t { Unknown, Within, Beyond };
+
+  State settle(const Prediction& prediction, PixelXy pixel) {
+    const std::size_t index = indexOf(pixel, device_.size);
+    if (states_[index] == State::Unknown) {
+      states_[index] =
+          isBeyondSearch(prediction, pixel, device_[index]) ? State::Beyond : State::Within;
+    }
+    return states_[index];
+  }
+
+  const Prediction& prediction_;
+  const Image& device_;
+  std::vector<State> states_;
+};
+
+std::vector<PixelXy> unexplainedPixels(const CauseMap& causes, Size size) {
+  std::vector<PixelXy> pixels;
+  wholeImage(size).forEach([&](PixelXy pixel) {
+    if (causes[indexOf(pixel, size)] == Cause::Unexplained) pixels.push_back(pixel);
+  });
+  return pixels;
+}
+
 // Leaves the choices that it finds in `chosen`, and says whether it found any.
 bool searchChoices(Prediction& chosen, const Image& device, const CauseMap& causes,
-                   std::vector<PixelXy> open, Patience patience) {
-  if (open.empty()) return false;
+                   PixelsBeyondSearch& beyond, Patience patience) {
+  std::vector<PixelXy> open = unexplainedPixels(causes, device.size);
+  if (std::ranges::all_of(open, [&](PixelXy pixel) { return beyond.containsNext(pixel); }))
+    return false;
   ChoiceSearch search(chosen, device, causes);
   const std::size_t before = open.size();
   Patience left = patience;
   for (int round = 0; round < kSearchRounds; ++round) {
     const std::size_t explained = std::erase_if(open, [&](PixelXy pixel) {
-      if (left.searches <= 0 || left.tries <= 0) return false;
+      if (left.searches <= 0 || left.tries <= 0 || beyond.containsNext(pixel)) return false;
       const bool found = search.explain(pixel, left.tries);
       left = found ? patience : Patience{left.searches - 1, left.tries - search.tries()};
       return found;
@@ -89,24 +143,20 @@ void excuseByChoices(const Prediction& prediction, const Image& device, Known kn
   chooseTriangulations(*chosen, device, gate.causes);
   CauseMap proof = chosen->choices().empty() ? gate.causes : judgeEachPixel(*chosen, device).causes;
 
-  std::vector<std::uint8_t> beyondSearch(proof.size());
-  forEachUnexplained(prediction, proof, [&](const Prediction& own, std::size_t i) {
-    beyondSearch[i] = isBeyondSearch(own, pixelAt(i, device.size), device[i]) ? 1 : 0;
-  });
-  const bool fails = known == Known::Fails || std::ranges::count(beyondSearch, 1) > 0;
+  PixelsBeyondSearch beyond(prediction, device, proof);
+  const std::vector<PixelXy> unexplained = unexplainedPixels(proof, device.size);
+  const bool fails = known == Known::Fails || std::ranges::any_of(unexplained, [&](PixelXy pixel) {
+                       return beyond.containsNext(pixel);
+                     });
   const Patience patience = fails ? kPatienceOnceFailed : kPatience;
   for (int round = 0; round < kProofs; ++round) {
-    std::vector<PixelXy> open;
-    for (std::size_t i = 0; i < proof.size(); ++i) {
-      if (proof[i] == Cause::Unexplained && beyondSearch[i] == 0)
-        open.push_back(pixelAt(i, device.size));
-    }
-    if (!searchChoices(*chosen, device, proof, std::move(open), patience)) break;
+    if (!searchChoices(*chosen, device, proof, beyond, patience)) break;
     // The search only proposes. The proof is the whole frame, drawn again with its choices.
     proof = judgeEachPixel(*chosen, device).causes;
   }
-  for (std::size_t i = 0; i < proof.size(); ++i) {
-    if (beyondSearch[i] != 0) proof[i] = Cause::Unexplained;
+  for (const PixelXy pixel : unexplained) {
+    Cause& cause = proof[indexOf(pixel, device.size)];
+    if (cause != Cause::Unexplained && beyond.contains(pixel)) cause = Cause::Unexplained;
   }
   forEachUnexplained(*chosen, proof, [&](const Prediction& own, std::size_t i) {
     if (explainByUncertainCut(own, pixelAt(i, device.size), device[i]).cause != Cause::Unexplained)
@@ -141,11 +191,12 @@ void forEachUnexplained(const Prediction& prediction, const CauseMap& causes,
                         const std::function<void(const Prediction&, std::size_t)>& visit) {
   if (std::ranges::count(causes, Cause::Unexplained) == 0) return;
   prediction.index();
-  parallelRuns(causes.size(), kPixelsPerTask, [&](std::size_t first, std::size_t end) {
+  const Size size = prediction.pass().size;
+  parallelRuns(size.height, kRowsPerBand, [&](std::size_t first, std::size_t end) {
     const auto own = prediction.twin();
-    for (std::size_t i = first; i < end; ++i) {
-      if (causes[i] == Cause::Unexplained) visit(*own, i);
-    }
+    forEachInBand(size, first, end, [&](PixelXy pixel) {
+      if (causes[indexOf(pixel, size)] == Cause::Unexplained) visit(*own, indexOf(pixel, size));
+    });
   });
 }
 

@@ -5,6 +5,8 @@
 #include "base/parallel.hpp"
 #include "judge/bands.hpp"
 #include "judge/exact_triangle.hpp"
+#include "judge/quick_bound.hpp"
+#include "raster/interpolate.hpp"
 
 namespace rp {
 namespace {
@@ -25,23 +27,75 @@ std::unique_ptr<Prediction> changing(const Prediction& prediction, Field DeviceP
   return prediction.variant(profile);
 }
 
+// Proves that a triangle gives a value without setting it up or working out its whole bound.
+class QuickAgreement {
+ public:
+  QuickAgreement(const Setup& setup, const ProjectedVertices& vertices)
+      : setup_(setup), vertices_(vertices), cache_(kCachedTriangles) {}
+
+  // False proves nothing.
+  bool holds(std::uint32_t triangle, PixelXy pixel, const Pixel& wanted) {
+    Cached& cached = cache_[(triangle * 0x9e3779b1U >> 16) % kCachedTriangles];
+    if (cached.triangle != triangle) prepare(triangle, cached);
+    if (!cached.bound) return false;
+    const auto [color, position] = lanesOf(shadePixel(setup_, triangle, cached.planes, pixel));
+    const auto [wantedColor, wantedPosition] = lanesOf(wanted);
+    const QuickBound::Bounds bounds = cached.bound->at(pixel, color, position);
+    return simd::all((simd::abs(wantedColor - color) <= bounds.colorAndId) &
+                     (simd::abs(wantedPosition - position) <= bounds.positionAndDepth));
+  }
+
+ private:
+  static constexpr std::uint32_t kCachedTriangles = 512;
+
+  struct Cached {
+    std::uint32_t triangle = kNoTriangle;
+    std::optional<QuickBound> bound;
+    Planes planes;
+  };
+
+  static std::array<simd::F32x4, 2> lanesOf(const Pixel& pixel) {
+    const auto& [color, id, position, depth] = pixel;
+    return {simd::F32x4{color.r, color.g, color.b, id},
+            simd::F32x4{position.x, position.y, position.z, depth}};
+  }
+
+  void prepare(std::uint32_t triangle, Cached& cached) const {
+    cached.triangle = triangle;
+    cached.bound = QuickBound::make(setup_, vertices_, triangle);
+    if (!cached.bound) return;
+    const BoundPass& pass = setup_.pass();
+    const auto [i, j, k] = pass.triangles[triangle];
+    const GridTriangle onGrid{{vertices_[i].grid, vertices_[j].grid, vertices_[k].grid}};
+    cached.planes = ScreenTriangle({vertices_.corner(i), vertices_.corner(j), vertices_.corner(k)},
+                                   onGrid.box(gridBits(setup_.profile()), pass.size).min)
+                        .planes(pass.interpolation);
+  }
+
+  const Setup& setup_;
+  const ProjectedVertices& vertices_;
+  std::vector<Cached> cache_;
+};
+
 // Evaluates the reference again with one thing changed, until it agrees with the ideal image.
 class IdealJudge {
  public:
-  IdealJudge(const Prediction& prediction, const Render& ideal)
+  IdealJudge(const Prediction& prediction, const Render& ideal, const ProjectedVertices& unsnapped)
       : prediction_(prediction),
         ideal_(ideal),
         unsnappedPlanes_(changing(prediction, &DeviceProfile::planes, PlaneSource::Unsnapped)),
-        guardBand_(changing(prediction, &DeviceProfile::clipping, Clipping::GuardBand)) {}
+        guardBand_(changing(prediction, &DeviceProfile::clipping, Clipping::GuardBand)),
+        agreesUnsnapped_(unsnappedPlanes_->setup(), unsnapped) {}
 
   // Why the prediction differs from the ideal image.
-  Cause causeAt(PixelXy pixel) const {
+  Cause causeAt(PixelXy pixel) {
     const std::size_t index = indexOf(pixel, ideal_.image.size);
     const Pixel wanted = ideal_.image[index];
     const std::uint32_t owner = prediction_.render().owners[index];
     if (prediction_.agreesAt(pixel, wanted)) return Cause::FloatPrecision;
     if (owner != ideal_.owners[index]) return causeOfOtherOwner(pixel, owner, ideal_.owners[index]);
 
+    if (agreesUnsnapped_.holds(owner, pixel, wanted)) return Cause::Interpolation;
     const auto primitive = unsnappedPlanes_->primitive(owner);
     // Snapping can give an area to corners that float32 puts on one line.
     if (!primitive->triangle().planes) return Cause::Undetermined;
@@ -148,6 +202,7 @@ class IdealJudge {
   const Render& ideal_;
   std::unique_ptr<Prediction> unsnappedPlanes_;
   std::unique_ptr<Prediction> guardBand_;
+  QuickAgreement agreesUnsnapped_;
 };
 
 }  // namespace
@@ -156,12 +211,14 @@ IdealComparison compareWithIdeal(const Prediction& prediction, const Render& ide
                                  const Image& device, const CauseMap& fromPrediction) {
   const Image& predicted = prediction.render().image;
   prediction.index();
+  const auto unsnapped = changing(prediction, &DeviceProfile::planes, PlaneSource::Unsnapped);
+  const ProjectedVertices unsnappedVertices(unsnapped->setup());
   CauseMap causes = fromPrediction;
   std::atomic<std::size_t> disputed = 0;
   std::atomic<std::size_t> disputedAndUnexplained = 0;
   parallelRuns(device.size.height, kRowsPerBand, [&](std::size_t first, std::size_t end) {
     const auto own = prediction.twin();
-    const IdealJudge judge(*own, ideal);
+    IdealJudge judge(*own, ideal, unsnappedVertices);
     forEachInBand(device.size, first, end, [&](PixelXy pixel) {
       const std::size_t i = indexOf(pixel, device.size);
       const Cause ofPrediction =

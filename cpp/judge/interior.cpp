@@ -23,8 +23,16 @@ void markSegment(glm::dvec2 from, glm::dvec2 to, Size size, std::span<std::atomi
         std::clamp<double>(std::floor(px + kMaskRadiusPx - 0.5), -1, count - 1));
   };
 
+  const int left = firstSample(std::min(from.x, to.x), size.width);
+  const int right = lastSample(std::max(from.x, to.x), size.width);
   const int lastRow = lastSample(std::max(from.y, to.y), size.height);
   for (int y = firstSample(std::min(from.y, to.y), size.height); y <= lastRow; ++y) {
+    // In a fine mesh, other edges have marked nearly all of this one's pixels already.
+    int unmarked = left;
+    while (unmarked <= right && mask[indexOf({unmarked, y}, size)].load(std::memory_order_relaxed))
+      ++unmarked;
+    if (unmarked > right) continue;
+
     // Only the part of the segment within the radius of this row can mark it.
     const auto xAt = [&](double rowOffset, double ifLevel) {
       const double t = along.y == 0 ? ifLevel : (y + 0.5 + rowOffset - from.y) / along.y;

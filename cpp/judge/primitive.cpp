@@ -1,7 +1,9 @@
 #include "judge/primitive.hpp"
 
+#include <bit>
 #include <glm/geometric.hpp>
 #include <limits>
+#include <utility>
 
 #include "raster/interpolate.hpp"
 
@@ -32,6 +34,22 @@ void forEachThree(int count, Visit visit) {
   }
 }
 
+using PrimitiveSlots = std::vector<std::shared_ptr<const Primitive>>;
+
+// The slot that holds a triangle, or else the free one where it belongs.
+std::uint32_t slotOf(const PrimitiveSlots& slots, std::uint32_t triangle) {
+  const auto last = static_cast<std::uint32_t>(slots.size() - 1);
+  std::uint32_t slot = triangle * 0x9e3779b1U >> std::countl_zero(last);
+  while (slots[slot] && slots[slot]->triangle().triangle != triangle) slot = (slot + 1) & last;
+  return slot;
+}
+
+bool mayShareAPixel(const Primitive& a, const Primitive& b) {
+  const PixelBox& box = a.triangle().box;
+  return b.triangle().polygon.count > 0 &&
+         !PixelBox{box.min - 2, box.max + 2}.within(b.triangle().box).empty();
+}
+
 }  // namespace
 
 const BoundedFragment* nearestAgreeing(const std::vector<BoundedFragment>& fragments,
@@ -44,14 +62,28 @@ const BoundedFragment* nearestAgreeing(const std::vector<BoundedFragment>& fragm
   return nearest;
 }
 
+// A hash table that is at most half full. Each pixel asks for all the triangles over it, so those
+// are never dropped, however many they are: the next pixel would have to make every one again.
 const std::shared_ptr<const Primitive>& PrimitiveCache::operator[](std::uint32_t triangle) {
-  constexpr std::uint32_t kSlots = 2039;
-  slots_.resize(kSlots);
-  std::shared_ptr<const Primitive>& cached = slots_[triangle % kSlots];
-  if (!cached) filledSlots_.push_back(triangle % kSlots);
-  if (!cached || cached->triangle().triangle != triangle)
-    cached = std::make_shared<const Primitive>(*setup_, triangle);
-  return cached;
+  constexpr std::size_t kLeastSlots = 4096;
+  if (slots_.empty()) slots_.resize(kLeastSlots);
+  if (const auto& cached = slots_[slotOf(slots_, triangle)]) return cached;
+
+  const auto insert = [&](std::shared_ptr<const Primitive> primitive) {
+    filledSlots_.push_back(slotOf(slots_, primitive->triangle().triangle));
+    slots_[filledSlots_.back()] = std::move(primitive);
+  };
+  auto made = std::make_shared<const Primitive>(*setup_, triangle);
+  if (2 * filledSlots_.size() >= slots_.size()) {
+    PrimitiveSlots kept = std::exchange(slots_, {});
+    std::erase_if(kept,
+                  [&](const auto& other) { return !other || !mayShareAPixel(*made, *other); });
+    slots_.resize(std::max(kLeastSlots, std::bit_ceil(4 * kept.size())));
+    filledSlots_.clear();
+    for (auto& primitive : kept) insert(std::move(primitive));
+  }
+  insert(std::move(made));
+  return slots_[filledSlots_.back()];
 }
 
 void PrimitiveCache::clear() {

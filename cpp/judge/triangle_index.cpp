@@ -24,7 +24,9 @@ std::vector<std::uint32_t> TriangleIndex::near(PixelXy pixel) const {
   });
 
   const PixelXy local = pixel & (kTileSidePx - 1);
+  constexpr std::size_t kUsualCount = 32;
   std::vector<std::uint32_t> triangles;
+  triangles.reserve(kUsualCount);
   for (const auto* entries : {&cells.small[indexOf(local >> kCellShift, kCells)], &cells.large}) {
     for (const Bins::Entry& entry : *entries) {
       if (entry.box().contains(local)) triangles.push_back(entry.triangle);

@@ -42,6 +42,47 @@ std::vector<PixelXy> provenPixelsOf(const Primitive& primitive, const CauseMap& 
   return pixels;
 }
 
+// Tells which triangles lie so far behind another that no triangulation of either lets them show.
+// Without it, each of many layers would have all the others contest its pixels again.
+class HiddenLayers {
+ public:
+  explicit HiddenLayers(const Prediction& prediction) : prediction_(prediction) {}
+
+  bool isHiddenAt(const Primitive& primitive, PixelXy pixel) {
+    const auto [entry, isNew] =
+        farthestWinner_.try_emplace(indexOf(pixel, prediction_.pass().size));
+    if (isNew) entry->second = farthestWinnerAt(pixel);
+    const double farthest = entry->second;
+    if (!(farthest < 1)) return false;
+    std::vector<BoundedFragment> fragments;
+    for (const Triangulation triangulation : primitive.triangulations())
+      primitive.addFragments(triangulation, pixel, fragments);
+    return std::ranges::all_of(fragments, [&](const BoundedFragment& fragment) {
+      return fragment.nearestDepth() > farthest;
+    });
+  }
+
+ private:
+  double farthestWinnerAt(PixelXy pixel) const {
+    if (prediction_.pass().depthCompare == DepthCompare::Always) return 1;
+    const std::vector<BoundedFragment> contenders = prediction_.contendersAt(pixel);
+    if (contenders.empty() || contenders.back().triangle == kNoTriangle) return 1;
+    const auto front = prediction_.primitive(contenders.back().triangle);
+    double farthest = 0;
+    for (const Triangulation triangulation : front->triangulations()) {
+      std::vector<BoundedFragment> fragments;
+      front->addFragments(triangulation, pixel, fragments);
+      if (fragments.empty()) return 1;
+      for (const BoundedFragment& fragment : fragments)
+        farthest = std::max(farthest, fragment.farthestDepth());
+    }
+    return farthest;
+  }
+
+  const Prediction& prediction_;
+  std::map<std::size_t, double> farthestWinner_;  // by pixel
+};
+
 }  // namespace
 
 void chooseTriangulations(Prediction& prediction, const Image& device, const CauseMap& causes) {
@@ -57,8 +98,11 @@ void chooseTriangulations(Prediction& prediction, const Image& device, const Cau
     return misses;
   };
 
+  HiddenLayers layers(prediction);
   for (const auto& [triangle, voters] : unprovenPixelsByTriangle(prediction, causes)) {
     const auto primitive = prediction.primitive(triangle);
+    if (std::ranges::all_of(voters, [&](PixelXy at) { return layers.isHiddenAt(*primitive, at); }))
+      continue;
     const std::vector<PixelXy> proven = provenPixelsOf(*primitive, causes, device.size);
     Triangulation best = prediction.triangulationOf(triangle);
     std::size_t fewest = missesAmong(voters);

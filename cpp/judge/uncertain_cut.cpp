@@ -25,37 +25,44 @@ bool reachesNearOrFar(const Setup& setup, const TriangleSetup& triangle) {
   });
 }
 
+// What a triangle gives at a pixel that clipping may or may not have left it.
+std::optional<BoundedFragment> fragmentInDoubt(const Prediction& prediction, std::uint32_t triangle,
+                                               PixelXy pixel) {
+  const auto cut = prediction.primitive(triangle);
+  const double doubtSteps = edgeDoubtSteps(prediction.setup(), cut->triangle());
+  if (doubtSteps > 0 && cut->triangle().planes && cut->triangle().fanCount > 0 &&
+      std::abs(cut->stepsInside(pixel)) < doubtSteps)
+    return cut->fragmentAt(pixel);
+  if (!reachesNearOrFar(prediction.setup(), cut->triangle())) return std::nullopt;
+  const auto uncut = prediction.uncutPrimitive(triangle);
+  if (!uncut->covers(pixel)) return std::nullopt;
+  const BoundedFragment fragment = uncut->fragmentAt(pixel);
+  const double depth = fragment.value.depth;
+  if (std::min(std::abs(depth), std::abs(1 - depth)) <= fragment.bound.depth) return fragment;
+  return std::nullopt;
+}
+
 }  // namespace
 
 Explanation explainByUncertainCut(const Prediction& prediction, PixelXy pixel,
                                   const Pixel& actual) {
-  const Setup& setup = prediction.setup();
-  DepthContest contest(setup, prediction.background());
-  bool anyDoubt = false;
-  for (const std::uint32_t triangle : prediction.index().near(pixel)) {
-    const auto cut = prediction.primitive(triangle);
-    std::vector<BoundedFragment> fragments;
-    cut->addFragments(prediction.triangulationOf(triangle), pixel, fragments);
+  const std::vector<std::uint32_t> triangles = prediction.index().near(pixel);
+  const auto inDoubt = [&](std::uint32_t each) { return fragmentInDoubt(prediction, each, pixel); };
+  if (std::ranges::none_of(triangles,
+                           [&](std::uint32_t each) { return inDoubt(each).has_value(); }))
+    return {};
 
-    const double doubtSteps = edgeDoubtSteps(setup, cut->triangle());
-    bool doubtful = cut->triangle().planes && cut->triangle().fanCount > 0 &&
-                    std::abs(cut->stepsInside(pixel)) < doubtSteps;
-    if (doubtful) {
-      fragments.push_back(cut->fragmentAt(pixel));
-    } else if (reachesNearOrFar(setup, cut->triangle())) {
-      const auto uncut = prediction.uncutPrimitive(triangle);
-      if (uncut->covers(pixel)) {
-        const BoundedFragment fragment = uncut->fragmentAt(pixel);
-        const double depth = fragment.value.depth;
-        doubtful = std::min(std::abs(depth), std::abs(1 - depth)) <= fragment.bound.depth;
-        if (doubtful) fragments.push_back(fragment);
-      }
-    }
-    anyDoubt = anyDoubt || doubtful;
+  DepthContest contest(prediction.setup(), prediction.background());
+  for (const std::uint32_t triangle : triangles) {
+    std::vector<BoundedFragment> fragments;
+    prediction.primitive(triangle)->addFragments(prediction.triangulationOf(triangle), pixel,
+                                                 fragments);
+    const std::optional<BoundedFragment> doubtful = inDoubt(triangle);
+    if (doubtful) fragments.push_back(*doubtful);
     contest.add(fragments,
                 doubtful ? DepthContest::Covers::Possibly : DepthContest::Covers::Surely);
   }
-  return anyDoubt ? contest.explain(actual) : Explanation{};
+  return contest.explain(actual);
 }
 
 }  // namespace rp

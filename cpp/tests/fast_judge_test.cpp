@@ -2,7 +2,10 @@
 
 #include "base/parallel.hpp"
 #include "base/srgb.hpp"
+#include "diagnose/sparse_render.hpp"
+#include "judge/choice_search.hpp"
 #include "judge/declared.hpp"
+#include "judge/ideal.hpp"
 #include "judge/pixel_pass.hpp"
 #include "judge/quick_bound.hpp"
 #include "shader/matrix_program.hpp"
@@ -98,6 +101,124 @@ TEST(PixelPass, GivesWhatJudgingEachPixelAloneGives) {
     EXPECT_EQ(std::tuple(fused.mae, fused.psnr, fused.pixelsOver2, fused.coverageDifference),
               std::tuple(stored.mae, stored.psnr, stored.pixelsOver2, stored.coverageDifference));
   }
+}
+
+TEST(SrgbLevels, AgreeAsTheFormulaSays) {
+  const auto levelOf = [](double linear) { return 255 * encodeSrgb(std::clamp(linear, 0.0, 1.0)); };
+  Random random(4);
+  int agreeing = 0;
+  for (int round = 0; round < rounds(40'000); ++round) {
+    // On and beside whole and half levels, where the answer changes.
+    const int half = random.below(515) - 2;
+    const auto beside = [&](int halves) {
+      const double off = random.below(2) * random.between(-1, 1) * std::exp2(-8 - random.below(24));
+      return static_cast<float>(decodeSrgb((half + halves) / 510.0) + off);
+    };
+    const float actual = beside(0);
+    const float expected = beside(random.below(9) - 4);
+    const double bound = random.below(2) * std::exp2(-6 - random.below(30));
+    const double level = std::round(levelOf(actual));
+    const bool plain =
+        level > levelOf(expected - bound) - 1 && level < levelOf(expected + bound) + 1;
+    const PixelBound whole{.color = glm::dvec3(bound),
+                           .judged = {.colorFormat = ColorFormat::Srgb8}};
+    ASSERT_EQ(agrees({.color = glm::vec3(expected)}, whole, {.color = glm::vec3(actual)}), plain)
+        << expected << " within " << bound << " of " << actual;
+    agreeing += plain ? 1 : 0;
+  }
+  EXPECT_GT(agreeing, rounds(10'000));
+  EXPECT_LT(agreeing, rounds(30'000));
+}
+
+TEST(SparseRender, FindsTheOwnersOfAWholeRender) {
+  std::vector<Scene> all = scenes();
+  all.push_back(builtIn("near-plane", {{80, 60}}));
+  all.push_back(builtIn("coplanar", {{80, 60}}));
+  Random random(5);
+  for (int round = 0; round < rounds(14); ++round) {
+    Frame frame = all[round % all.size()].freeze(0);
+    frame.depthCompare =
+        std::array{DepthCompare::Less, DepthCompare::LessEqual, DepthCompare::Always}[round % 3];
+    const Prediction prediction(lower(frame), randomProfile(random));
+    std::vector<PixelXy> pixels(400);
+    for (PixelXy& pixel : pixels)
+      pixel = {random.below(frame.size.width), random.below(frame.size.height)};
+    const std::vector<std::uint32_t> owners = ownersAt(prediction.setup(), pixels);
+    for (std::size_t i = 0; i < pixels.size(); ++i)
+      ASSERT_EQ(owners[i], prediction.render().owners[indexOf(pixels[i], frame.size)]) << round;
+  }
+}
+
+TEST(BeyondSearch, IsNeverSaidOfAPixelThatHasACause) {
+  const std::vector<Scene> all = {builtIn("slivers", {{40, 40}}), builtIn("near-plane", {{40, 30}}),
+                                  builtIn("coplanar", {{40, 30}})};
+  Random random(6);
+  std::size_t beyond = 0;
+  for (int round = 0; round < rounds(6); ++round) {
+    const SimulatedDevice device{.profile = randomProfile(random), .sloppy = true};
+    const Frame frame = all[round % all.size()].freeze(0);
+    const Prediction prediction(lower(frame), device.profile);
+    const Image image = device.draw(frame);
+    for (std::size_t i = 0; i < image.size.pixelCount(); ++i) {
+      Pixel actual = image[i];
+      actual.color.r += std::ldexp(1.0F, -random.below(30));
+      if (!isBeyondSearch(prediction, pixelAt(i, image.size), actual)) continue;
+      ++beyond;
+      ASSERT_EQ(prediction.explainByAnyTriangulation(pixelAt(i, image.size), actual),
+                Cause::Unexplained);
+    }
+  }
+  EXPECT_GT(beyond, 1000U);
+}
+
+TEST(IdealComparison, NamesInterpolationWhereTheWholeBoundDoes) {
+  const SceneSubject subject = subjectOf(builtIn("perspective", {{96, 64}}), {.subpixelBits = 4});
+  const Prediction& prediction = *subject.prediction;
+  const Render& render = prediction.render();
+  Render ideal = subject.source->traceIdeal(Api::WebGpu).value();
+  Random random(7);
+  for (glm::vec4& value : ideal.image.positionAndDepth)
+    value[random.below(3)] *= 1 + std::ldexp(1.0F, -10 - random.below(20));
+  const auto unsnapped = prediction.variant({.subpixelBits = 4, .planes = PlaneSource::Unsnapped});
+  const CauseMap causes =
+      compareWithIdeal(prediction, ideal, render.image, CauseMap(render.owners.size())).causes;
+  for (std::size_t i = 0; i < causes.size(); ++i) {
+    const PixelXy pixel = pixelAt(i, render.image.size);
+    const std::uint32_t owner = render.owners[i];
+    if (owner == kNoTriangle || owner != ideal.owners[i] ||
+        prediction.agreesAt(pixel, ideal.image[i]))
+      continue;
+    ASSERT_EQ(causes[i] == Cause::Interpolation,
+              unsnapped->primitive(owner)->fragmentAt(pixel).narrowed().agreesWith(ideal.image[i]));
+  }
+  EXPECT_GT(std::ranges::count(causes, Cause::Interpolation), 500);
+}
+
+// Triangles that each fill the view and are clipped by it, from front to back.
+Frame layersOverTheView(int count) {
+  std::vector<std::array<glm::vec3, 3>> layers(count);
+  for (int i = 0; i < count; ++i) {
+    const float z = 0.2F + 0.5F * static_cast<float>(i) / static_cast<float>(count);
+    layers[i] = {{{-7.3F, -5.1F, z}, {71.7F, -3.3F, z + 0.1F}, {-2.9F, 61.1F, z + 0.2F}}};
+  }
+  return inPixels({24, 16}, layers);
+}
+
+TEST(Overdraw, EachTriangleOverAPixelIsSetUpOnce) {
+  const Prediction prediction(lower(layersOverTheView(5000)), {});
+  std::vector<std::shared_ptr<const Primitive>> first(5000);
+  for (std::uint32_t i = 0; i < first.size(); ++i) first[i] = prediction.primitive(i);
+  for (std::uint32_t i = 0; i < first.size(); ++i) ASSERT_EQ(prediction.primitive(i), first[i]);
+}
+
+TEST(Overdraw, HiddenLayersChangeNoCause) {
+  const DeviceProfile profile{.subpixelBits = 4, .clipping = Clipping::Viewport};
+  const Image image = SimulatedDevice{.profile = profile, .fanStart = 1}.draw(layersOverTheView(1));
+  const ExactGate alone = judgeExact(Prediction(lower(layersOverTheView(1)), profile), image);
+  const ExactGate layered = judgeExact(Prediction(lower(layersOverTheView(40)), profile), image);
+  EXPECT_EQ(layered.unexplained, 0U);
+  EXPECT_EQ(layered.causes, alone.causes);
+  EXPECT_EQ(layered.choices.triangulations, alone.choices.triangulations);
 }
 
 TEST(DisplayLevels, AreThoseOfTheFormula) {
