@@ -24,9 +24,9 @@ std::string listOf(const std::vector<Feature>& features) {
 std::string doubtOf(const FeatureFrame& frame) {
   const JudgedCanvas& canvas = frame.canvas();
   const std::string advice =
-      " The picture of causes shows where. Devices may differ at the ends of lines, at layers of "
-      "one depth, under many blended layers and on triangles smaller than a pixel: draw the scene "
-      "larger, or with fewer of those.";
+      " The picture of causes shows where. Devices may differ between mip levels, at the ends of "
+      "lines, at layers of one depth, under many blended layers and on triangles smaller than a "
+      "pixel: draw the scene larger, or with fewer of those.";
   if (isMostlyUndetermined(canvas.counts.undetermined, canvas.foreground))
     return "over half of the picture is undetermined, so a wrong one could not be told." + advice;
   for (const JudgedDraw& draw : frame.judgement().draws) {

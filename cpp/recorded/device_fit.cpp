@@ -160,15 +160,26 @@ class DeviceFitter {
     tightest(filter.levelWeightError, kLevelWeightErrors, {kind + " level weights"});
   }
 
-  // One side is fitted while the other is at its loosest. The probe shows the level through the
-  // weights between levels, so wrong weights would pass for a loose level.
-  void fitLod(LodError& error, std::string_view name) {
-    if (isUnexplained("wide level weights")) return noteUnexplained(name);
+  // One side is fitted while the other is at its loosest.
+  bool fitLodError(LodError& error, std::string_view name) {
     const LodError usual = error;
+    std::erase(unexplained_, name);
     error.above = kLargestLodError.above;
     tightest(error.below, kLodErrorsBelow, {name});
     error.above = usual.above;
     tightest(error.above, kLodErrorsAbove, {name});
+    if (isUnexplained(name)) error = usual;
+    return !isUnexplained(name);
+  }
+
+  void fitLod(LodError& error, Derivatives& kind, std::string_view name) {
+    // The probe shows the level through these, so wrong weights would pass for a loose level.
+    if (isUnexplained("wide level weights")) return noteUnexplained(name);
+    if (fitLodError(error, name)) return;
+    // A level that is off everywhere can make the wrong kind of derivative the closer one.
+    const Derivatives closer =
+        std::exchange(kind, kind == Derivatives::Fine ? Derivatives::Coarse : Derivatives::Fine);
+    if (!fitLodError(error, name)) kind = closer;
   }
 
   void fitSampling() {
@@ -178,10 +189,10 @@ class DeviceFitter {
     tightest(sampling.nearestCoordinateBits, std::array{23, 16}, {"nearest"});
     tightest(sampling.srgbDecodeSteps, std::array{0x1p-4F, 0.5F}, {"srgb nearest", "srgb linear"});
     closest(sampling.lodDerivatives, std::array{Derivatives::Fine}, {"level of detail"});
-    fitLod(sampling.lod, "level of detail");
+    fitLod(sampling.lod, sampling.lodDerivatives, "level of detail");
     closest(sampling.cubeLodDerivatives, std::array{Derivatives::Fine}, {"cube level of detail"});
     closest(sampling.cubeGradientLength, allOf<GradientLength>(), {"cube level of detail"});
-    fitLod(sampling.cubeLod, "cube level of detail");
+    fitLod(sampling.cubeLod, sampling.cubeLodDerivatives, "cube level of detail");
     tightest(sampling.anisotropy, allOf<Anisotropy>(), {"anisotropy"});
   }
 
