@@ -16,7 +16,7 @@ const KNOWN = {
     status: 0,
   },
   firefox: {
-    sin: 6.6e-8,
+    sin: 6.7e-8,
     subnormals: 'kept',
     power: 'NaN',
     f16: 'binary16',
