@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect } from '@playwright/test';
+import { callIn, withHostedPage } from './host.js';
 import { audit, inWorker, NO_WEBGPU, test } from './page-support.ts';
 import {
   dealt,
@@ -64,6 +65,16 @@ for (const stack of playersWith('webgpu')) {
     });
   });
 }
+
+test('with a moving camera, only the tasks that changed are dispatched', async () => {
+  await needStack('swiftshader');
+  const choices = { size: [128, 72], budget: 30_000, reuse: true };
+  const { count, diced } = await withHostedPage('swiftshader', (page) =>
+    callIn(page, 'bench/dicing-in-page.js', 'audited', 'terrain', choices),
+  );
+  expect(diced).toBeGreaterThan(0);
+  expect(diced).toBeLessThan(count / 2);
+});
 
 test('a fault fails the command, and one that cannot show is no pass', async () => {
   await needStack('swiftshader');

@@ -79,6 +79,30 @@ export async function pipeline(scene, choices) {
   return measured;
 }
 
+/** Every stage must equal the simulator's, and no workgroup may start for a task that is kept. */
+export async function audited(scene, choices) {
+  const dicer = dicerOf(scene, choices);
+  const gpu = await GpuDicer.open(device, dicer.setup(), dicer.view(poseAt(0), 0));
+  dicer.beginAudit(false);
+  const measured = await overFrames(async (frame) => {
+    const pose = poseAt(10 * frame);
+    const result = await gpu.frame(dicer.beginFrame(pose), dicer.view(pose, 0));
+    dicer.simulate();
+    dicer.endFrame(result.counters);
+    const stages = await gpu.readStages(result);
+    dicer.auditStages(stages);
+    const { failedStage, descriptors, diced } = JSON.parse(dicer.report());
+    if (failedStage) throw new Error(`the stage ${failedStage} differs from the simulator`);
+    const [, , , cellGroups, , , taskGroups] = stages.diceGroups;
+    if (cellGroups > Math.ceil(diced / 256) || taskGroups > diced)
+      throw new Error('more was dispatched than changed');
+    return { diceMs: result.gpuMs.dice, count: descriptors, diced };
+  });
+  gpu.destroy();
+  dicer.delete();
+  return measured;
+}
+
 /** Dicing is from the schedule to finished descriptors. */
 export async function simulator(scene) {
   const found = {};

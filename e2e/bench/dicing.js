@@ -40,3 +40,20 @@ export async function micropolygons() {
   }
   return { rows, figures };
 }
+
+/** The dicing stage alone, with reuse beside without it. */
+export function diceReuse() {
+  return withHostedPage('swiftshader', async (page) => {
+    const rows = [];
+    for (const mode of ['scatter', 'gather']) {
+      const measure = (reuse) =>
+        callIn(page, 'bench/dicing-in-page.js', 'audited', 'terrain', { mode, reuse });
+      const [{ diceMs: peerMs }, { diceMs: oursMs, ...counts }] = [
+        await measure(false),
+        await measure(true),
+      ];
+      rows.push({ mode, peer: 'without reuse', ratio: peerMs / oursMs, oursMs, peerMs, ...counts });
+    }
+    return { rows };
+  });
+}

@@ -17,6 +17,23 @@
 @group(0) @binding(14) var<storage, read_write> tiles: array<ScreenTile>;
 @group(0) @binding(15) var<storage, read_write> lists: array<vec2u>; // sort key, descriptor
 @group(0) @binding(16) var<storage, read_write> visible: array<vec2u>; // depth, descriptor
+@group(0) @binding(17) var<storage, read_write> changed: ChangedTasks;
+// Workgroups along X, Y and Z, for a thread a vertex, a thread a cell and a workgroup a task.
+@group(0) @binding(18) var<storage, read_write> diceGroups: array<array<u32, 3>, 3>;
+
+// The tasks that are diced in this frame, being neither culled nor reused, in their order.
+struct ChangedTasks {
+  count: u32,
+  vertices: u32,
+  cells: u32,
+  list: array<ChangedTask>,
+}
+
+struct ChangedTask {
+  task: u32,
+  verticesBefore: u32, // in the list
+  cellsBefore: u32,
+}
 
 // Work of unknown size is shared out in strides of all the threads that were started.
 // No member of a struct counts as uniform, so a barrier in a loop needs these as parameters.

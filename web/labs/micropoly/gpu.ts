@@ -8,7 +8,7 @@ import { type Dispatch, dispatchesOf } from './passes.ts';
 import { bindingsOf, diceShaders } from './shaders.ts';
 import type { DiceSetup, Schedule } from './types.ts';
 
-/** The words in each record of shaders/dice/layout.wgsl. */
+/** The words in each record of shaders/dice/layout.wgsl and buffers.wgsl. */
 const WORDS = {
   frame: 36,
   views: 12,
@@ -21,6 +21,8 @@ const WORDS = {
   tiles: 6,
   lists: 2,
   visible: 2,
+  changed: 3,
+  diceGroups: 3,
 };
 const COUNTER = { drawnVertices: 0, cells: 21, vertices: 22 };
 const DRAW_BUFFERS = ['view', 'lists', 'descriptors', 'vertices', 'layers'];
@@ -136,6 +138,7 @@ export class GpuDicer {
       tiles: setup.screenTiles + 1,
       lists: Math.floor(counted('drawnVertices') / 6),
       visible: setup.width * setup.height,
+      diceGroups: 3,
     };
     return withResources(this.device, async (resources) => {
       const found: Record<string, Uint32Array> = { counters };
@@ -198,6 +201,9 @@ export class GpuDicer {
       add(name, 4 * count * WORDS[name as keyof typeof records], STORAGE | COPY_SRC);
     for (const [name, last] of Object.entries(PAIRS))
       add(last, this.buffer(name).size, STORAGE | COPY_SRC);
+    // The list's own counts take as much room as one entry.
+    add('changed', 4 * (setup.tasks + 1) * WORDS.changed, STORAGE);
+    add('diceGroups', 4 * 3 * WORDS.diceGroups, STORAGE | COPY_SRC | INDIRECT);
     add('counters', 4 * WORDS.counters, STORAGE | COPY_SRC | INDIRECT);
     add('frame', 4 * WORDS.frame, UNIFORM);
     add('view', packView(view).byteLength, UNIFORM);
@@ -242,7 +248,9 @@ export class GpuDicer {
       for (const { pipeline, uses, groups } of dispatches) {
         pass.setPipeline(pipeline);
         pass.setBindGroup(0, this.bind(pipeline, 'compute', uses));
-        pass.dispatchWorkgroups(...groups(schedule.taskCount));
+        if (typeof groups === 'number')
+          pass.dispatchWorkgroupsIndirect(this.buffer('diceGroups'), 4 * WORDS.diceGroups * groups);
+        else pass.dispatchWorkgroups(...groups(schedule.taskCount));
       }
       pass.end();
     }

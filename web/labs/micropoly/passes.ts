@@ -5,13 +5,14 @@ import type { DiceSetup } from './types.ts';
 const GROUP = 256;
 const TILE_PX = 16;
 /** Work whose size only the GPU knows is shared among this many workgroups at most. */
-const MOST_GROUPS = 1024;
+export const MOST_GROUPS = 1024;
 
 export interface Dispatch {
   entryPoint: string;
   /** The buffers that it uses. */
   uses: string[];
-  groups(taskCount: number): [number, number?];
+  /** Its workgroups, or the entry of `diceGroups` in which the GPU has counted them. */
+  groups: ((taskCount: number) => [number, number?]) | number;
 }
 
 /** By the stage under which they are timed. */
@@ -27,16 +28,18 @@ export function dispatchesOf(setup: DiceSetup): Record<string, Dispatch[]> {
   const [across, down] = [Math.ceil(setup.width / TILE_PX), Math.ceil(setup.height / TILE_PX)];
   const rating = 'tasks patches edges views plans tiles';
   const binning = 'counters descriptors vertices screen tiles';
+  // These work from the list of changed tasks, and read none of the frame's uniforms.
+  const listed = (entryPoint: string, uses: string, groups: number): Dispatch => ({
+    entryPoint,
+    uses: ['changed', ...uses.split(' ')],
+    groups,
+  });
   const dicing = {
     scatter: [
-      step('scatterVertices', 'counters tasks plans patches edges controls vertices', strided),
-      step(
-        'scatterDescriptors',
-        'counters tasks plans patches controls vertices descriptors',
-        strided,
-      ),
+      listed('scatterVertices', 'tasks plans patches edges controls vertices', 0),
+      listed('scatterDescriptors', 'tasks plans patches controls vertices descriptors', 1),
     ],
-    gather: [step('gather', 'tasks plans patches edges controls vertices descriptors', groupEach)],
+    gather: [listed('gather', 'tasks plans patches edges controls vertices descriptors', 2)],
   };
   return {
     plan: [
@@ -44,6 +47,7 @@ export function dispatchesOf(setup: DiceSetup): Record<string, Dispatch[]> {
       step('countAtScales', `${rating} counters`, threadEach),
       step('chooseRates', `${rating} counters lastPlans`, threadEach),
       step('scanPlans', 'plans counters', () => [1]),
+      step('listChanged', 'plans changed diceGroups', () => [1]),
     ],
     reuse: [
       step('reuse', 'plans lastPlans vertices lastVertices descriptors lastDescriptors', groupEach),

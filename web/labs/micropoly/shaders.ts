@@ -1,6 +1,7 @@
 // Joins the pipeline's shader files. They hold only correct code; a fault is an edit to their text.
 
 import sceneWgsl from '../../../shaders/scene.wgsl?raw';
+import { MOST_GROUPS } from './passes.ts';
 import type { DiceSetup } from './types.ts';
 
 const FILES = import.meta.glob<string>('./*.wgsl', {
@@ -58,7 +59,7 @@ export function diceShaders(
   hasF16: boolean,
   fault?: string,
 ): DiceShaders {
-  const compute = joined([
+  const files = joined([
     'layout',
     'buffers',
     'fixed-point',
@@ -70,6 +71,7 @@ export function diceShaders(
     'bin',
     'raster',
   ]);
+  const compute = `const MOST_GROUPS = ${MOST_GROUPS}u;\n${files}`;
   const draw = `${hasF16 ? 'enable f16; alias Half = f16;' : 'alias Half = f32;'}
 const LIGHT_SLOTS = ${lightSlots};
 const LATTICE_STEP = 0x1p${Math.log2(setup.latticeStep)};
