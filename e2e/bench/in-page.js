@@ -3,7 +3,7 @@
 import { core, THREADS } from './core.js';
 import { glPeer } from './gl-peer.js';
 import { timeInTurns } from './timing.js';
-import { spheres } from './workload.js';
+import { slabs, spheres } from './workload.js';
 
 function prepare(json, profile, threads = THREADS) {
   core.setThreadCount(threads);
@@ -106,6 +106,25 @@ export async function alone(triangles, size, step, threads = THREADS) {
   const { steps } = prepare(spheres(triangles, size), { api: 'webgpu' }, threads);
   const [ms] = await timeInTurns([() => steps[step]()], triangles === '10m' ? 3 : 9, 2);
   return { ms, heapBytes: core.heapBytes() };
+}
+
+/** For each count of layers, the time to predict a frame, judge it and diagnose a wrong pixel. */
+export function overdraw(counts) {
+  core.setThreadCount(THREADS);
+  const works = counts.map((count) => {
+    const scene = core.readScene(slabs(count), new core.Models(), undefined);
+    return () => {
+      const verification = new core.Verification(scene, 0, '{"api": "webgpu"}');
+      const frame = verification.predicted().buffers();
+      frame.color[4 * (10 * frame.width + 10)] += 0.25;
+      verification.judge(frame);
+      const { verdict, gates } = JSON.parse(verification.report());
+      verification.delete();
+      if (verdict !== 'fail' || gates.exact.unexplained !== 1)
+        throw new Error(`the one wrong pixel over ${count} layers was not found`);
+    };
+  });
+  return timeInTurns(works, 3, 1);
 }
 
 /** The hashes of a scene under each profile: scalar, SIMD on one thread, and SIMD on all. */

@@ -3,7 +3,8 @@
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { textTable } from '../../dist/node/internals.js';
-import { micropolygons } from './dicing.js';
+import { failingChecks } from './checks.js';
+import { diceReuse, micropolygons } from './dicing.js';
 import { faults } from './faults.js';
 import { lintMaps } from './lint-maps.js';
 import { page } from './page.js';
@@ -15,6 +16,8 @@ import { SPEED } from './speed.js';
 const BENCHMARKS = {
   ...REPLAY,
   ...SPEED,
+  'check-failing': failingChecks,
+  'dice-reuse': diceReuse,
   page,
   faults,
   regressions,

@@ -87,13 +87,23 @@ function verifyByStage() {
       runs.push(await driver.run('verify', { api: 'webgl2', tick: 0, pixels: [] }));
     if (runs.some(({ judged }) => judged.verdict !== 'pass'))
       throw new Error('the scene does not verify');
-    const stage = (what) => ({
-      what,
-      value: median(runs.slice(1).map(({ stepsMs }) => stepsMs[what])),
-      unit: 'ms',
-    });
-    return { figures: Object.keys(runs[0].stepsMs).map(stage) };
+    const steps = Object.keys(runs[0].stepsMs);
+    const msOf = (names) =>
+      median(runs.slice(1).map(({ stepsMs }) => names.reduce((ms, name) => ms + stepsMs[name], 0)));
+    const oursMs = msOf(steps.filter((name) => name.startsWith('Judging')));
+    return {
+      rows: [row('swiftshader', 1, { oursMs, peerMs: msOf(['Drawing on the GPU']) })],
+      figures: steps.map((what) => ({ what, value: msOf([what]), unit: 'ms' })),
+    };
   });
+}
+
+/** Each row has twice the layers of its peer, and so should take about twice as long. */
+async function overdraw() {
+  const counts = [150, 300, 600, 1200, 2400];
+  const times = await measure('swiftshader', 'overdraw', counts);
+  const timed = (i) => ({ layers: counts[i + 1], oursMs: times[i + 1], peerMs: times[i] });
+  return { rows: counts.slice(1).map((_, i) => row('half the layers', 1 / 3, timed(i))) };
 }
 
 function nativeRays() {
@@ -150,5 +160,6 @@ export const SPEED = {
   'judge-1080p': () => againstGpus(['swiftshader'], '1m', 'judge', 4),
   'native-rays-1m': nativeRays,
   scaling,
+  overdraw,
   'verify-1m': verifyByStage,
 };

@@ -26,3 +26,26 @@ export function spheres(triangles, size = [1920, 1080]) {
     objects,
   });
 }
+
+/** Thin boxes that each fill a small view, drawn from back to front. */
+export function slabs(count) {
+  const objects = Array.from({ length: count }, (_, i) => ({
+    shape: { type: 'box', size: [40, 40, 2 / count] },
+    position: [0, 0, 5 * (i / count - 1)],
+    albedo: [i / count, 0.5, 0.2],
+  }));
+  return JSON.stringify({
+    formatVersion: 1,
+    size: [64, 48],
+    camera: {
+      type: 'perspective',
+      eye: [0.3, 0.2, 5],
+      target: [0, 0, 0],
+      fovYDegrees: 45,
+      near: 1,
+      far: 20,
+    },
+    lights: [{ position: [1, 2, 5], intensity: 100 }],
+    objects,
+  });
+}

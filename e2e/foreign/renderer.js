@@ -35,9 +35,10 @@ const BUGS = {
   }),
 };
 
-/** What is asked for, and what the back end is given. */
-export function prepare(api, name, fault) {
-  const { eye, target, halfHeight, width, height, draws: meshes } = SCENES[name]();
+/** What is asked for, and what the back end is given. `scene` is a scene, or the name of one. */
+export function prepare(api, scene, fault) {
+  const described = typeof scene === 'string' ? SCENES[scene]() : scene;
+  const { eye, target, halfHeight, width, height, draws: meshes } = described;
   const lens = { aspect: width / height, near: 0.5, far: 40, halfHeight };
   const view = lookAt(eye, target);
   const draws = meshes.map((mesh, index) => ({ id: index + 1, ...mesh }));
@@ -65,7 +66,7 @@ export function prepare(api, name, fault) {
   };
 }
 
-export async function capture(api, name, fault) {
-  const { asked, scene, bug } = prepare(api, name, fault);
+export async function capture(api, described, fault) {
+  const { asked, scene, bug } = prepare(api, described, fault);
   return { ...asked, frame: await { webgpu, webgl2 }[api].draw(scene, bug) };
 }

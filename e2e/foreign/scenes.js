@@ -30,7 +30,7 @@ function surface(columns, rows, pointAt, hue) {
 }
 
 const TAU = 2 * Math.PI;
-const ring = (n, hue) =>
+export const ring = (n, hue) =>
   surface(
     2 * n,
     n,
@@ -40,7 +40,7 @@ const ring = (n, hue) =>
     },
     hue,
   );
-const hills = (n, side, height) =>
+export const hills = (n, side, height) =>
   surface(
     n,
     n,

@@ -107,7 +107,9 @@ export function verify(
     for (const [index, control] of controls.entries()) {
       if (!control.applicable) continue;
       await onStep?.(`Running the control ${control.name}`);
-      verification.judgeControl(index, await draw(control));
+      const faulty = await draw(control);
+      await onStep?.(`Judging the control ${control.name}`);
+      verification.judgeControl(index, faulty);
     }
     return verification.clone();
   });
