@@ -1,8 +1,7 @@
 #include <gtest/gtest.h>
 
-#include <random>
 #include "base/parallel.hpp"
-
+#include "base/random.hpp"
 #include "lint/other_results.hpp"
 #include "lint/report.hpp"
 #include "shader/operations.hpp"
@@ -220,7 +219,8 @@ TEST(Lint, TheCacheOfDrawsChangesNoFinding) {
 }
 
 TEST(Lint, ManyLanesAreRoundedOtherwiseAsOneIs) {
-  std::mt19937 random(5);
+  Random random(5);
+  const auto anyWord = [&] { return static_cast<Word>(random.between(0, 0x1p32)); };
   for (int round = 0; round < 90; ++round) {
     const ir::Op op = std::array{ir::Op::Add, ir::Op::Subtract, ir::Op::Multiply}[round % 3];
     const int variant = round / 3 % 3;
@@ -229,8 +229,8 @@ TEST(Lint, ManyLanesAreRoundedOtherwiseAsOneIs) {
     ShaderLanes results;
     ShaderLanes expected;
     for (int lane = 0; lane < kShaderLanes; ++lane) {
-      a[lane] = random();
-      b[lane] = a[lane] ^ static_cast<Word>(random()) >> random() % 32;
+      a[lane] = anyWord();
+      b[lane] = a[lane] ^ anyWord() >> random.below(32);
       results[lane] = ir::operation(op, a[lane], b[lane], 0);
       expected[lane] = wordOf(lint::otherRounding(op, asFloat(a[lane]), asFloat(b[lane]), 0,
                                                   asFloat(results[lane]), variant));
