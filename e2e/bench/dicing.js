@@ -47,7 +47,11 @@ export function diceReuse() {
     const rows = [];
     for (const mode of ['scatter', 'gather']) {
       const measure = (reuse) =>
-        callIn(page, 'bench/dicing-in-page.js', 'audited', 'terrain', { mode, reuse });
+        callIn(page, 'bench/dicing-in-page.js', 'audited', 'terrain', {
+          mode,
+          reuse,
+          size: [640, 360],
+        });
       const [{ diceMs: peerMs }, { diceMs: oursMs, ...counts }] = [
         await measure(false),
         await measure(true),
