@@ -2,7 +2,7 @@
 
 import { Document, NodeIO, TextureInfo } from '@gltf-transform/core';
 import { ALL_EXTENSIONS, KHRTextureTransform } from '@gltf-transform/extensions';
-import Ajv from 'ajv';
+import Ajv from 'ajv/dist/2020.js';
 import { encode } from 'fast-png';
 import jpeg from 'jpeg-js';
 import { expect, test } from 'vitest';
