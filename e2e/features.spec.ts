@@ -149,6 +149,28 @@ for (const stack of PLAYERS) {
   });
 }
 
+test('a device that is half a mip level off in its probes too passes, with a warning', async () => {
+  await needStack('swiftshader');
+  const { withDriver, BUILT_IN_SCENES } = await internals();
+  await withDriver({ stack: 'swiftshader', timeout: 120 }, async (driver) => {
+    await driver.page.reload();
+    await driver.page.evaluate(
+      intercept,
+      gl('shaderSource', (shader, text) => [
+        shader,
+        text.replace(/texture\((image, uv|probed, at)\)/, 'texture($1, 0.5)'),
+      ]),
+    );
+    await driver.load(BUILT_IN_SCENES.get('textures'));
+    const { judged } = await driver.run('verify', { api: 'webgl2', tick: 0, pixels: [] });
+    expect(judged, judged.reason).toMatchObject({
+      verdict: 'pass',
+      warnings: [expect.stringContaining('undetermined')],
+      features: { profile: { unexplained: [] } },
+    });
+  });
+});
+
 function saved(name, contents) {
   const path = test.info().outputPath(name);
   writeFileSync(
@@ -257,6 +279,7 @@ test('the page shows and judges the features, and a planted fault of theirs', as
   const { page } = bench;
   await bench.open('#scene=textures');
   await expect(bench.verdict).toContainText('textures');
+  await page.getByText('Gates, causes and controls').click();
   await expect(page.getByRole('table', { name: 'Gates' })).toContainText('features');
   const reference = await bench.hash(0);
   await bench.changes(1, () => page.locator('#fault').selectOption('wrong-filter'));
@@ -267,7 +290,7 @@ test('the page shows and judges the features, and a planted fault of theirs', as
   await expect(page.locator('#pixel')).toContainText("With the scene's features: unexplained");
 
   await page.locator('#fault').selectOption('');
-  await page.locator('input[type=file]').first().setInputFiles(texturedObj());
+  await bench.pickFiles(texturedObj());
   await expect(bench.verdict).toContainText('2 triangles');
   await bench.expectVerdict('pass');
   await expect(page.getByRole('table', { name: 'Gates' })).toContainText('textures: 0 unexplained');

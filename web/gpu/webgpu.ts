@@ -105,6 +105,8 @@ export class WebGpuBackend implements Backend {
   }
 
   private recordDraws(pass: GPURenderPassEncoder, plan: DrawPlan, resources: Resources): void {
+    // A scene of lines or points alone has no material, and an empty buffer cannot be bound.
+    if (plan.frame.draws.length === 0) return;
     const frame =
       this.compatibility && !plan.nativeFlat ? withFlatColorsOnEveryCorner(plan.frame) : plan.frame;
     const stride = Math.max(MATERIAL_BYTES, this.device.limits.minUniformBufferOffsetAlignment);
