@@ -149,25 +149,28 @@ for (const stack of PLAYERS) {
   });
 }
 
-test('a device that is half a mip level off in its probes too passes, with a warning', async () => {
+test('a device whose mip levels are loose, as allowed, is never failed for it', async () => {
   await needStack('swiftshader');
   const { withDriver, BUILT_IN_SCENES } = await internals();
   await withDriver({ stack: 'swiftshader', timeout: 120 }, async (driver) => {
-    await driver.page.reload();
-    await driver.page.evaluate(
-      intercept,
-      gl('shaderSource', (shader, text) => [
-        shader,
-        text.replace(/texture\((image, uv|probed, at)\)/, 'texture($1, 0.5)'),
-      ]),
-    );
-    await driver.load(BUILT_IN_SCENES.get('textures'));
-    const { judged } = await driver.run('verify', { api: 'webgl2', tick: 0, pixels: [] });
-    expect(judged, judged.reason).toMatchObject({
-      verdict: 'pass',
-      warnings: [expect.stringContaining('undetermined')],
-      features: { profile: { unexplained: [] } },
-    });
+    for (const [levels, verdict] of [
+      [0.12, 'pass'],
+      [0.5, 'error'],
+    ]) {
+      const inSceneAndProbes = `/texture.(image, uv|probed, at)(?=[)])/, '$&, ${levels}'`;
+      await driver.page.reload();
+      await driver.page.evaluate(
+        intercept,
+        gl('shaderSource', `(shader, text) => [shader, text.replace(${inSceneAndProbes})]`),
+      );
+      await driver.load(BUILT_IN_SCENES.get('textures'));
+      const { judged } = await driver.run('verify', { api: 'webgl2', tick: 0, pixels: [] });
+      expect(judged, `${levels} levels`).toMatchObject({
+        verdict,
+        reason: expect.stringContaining('undetermined'),
+        features: { profile: { unexplained: [] } },
+      });
+    }
   });
 });
 
@@ -280,7 +283,7 @@ test('the page shows and judges the features, and a planted fault of theirs', as
   await bench.open('#scene=textures');
   await expect(bench.verdict).toContainText('textures');
   await page.getByText('Gates, causes and controls').click();
-  await expect(page.getByRole('table', { name: 'Gates' })).toContainText('features');
+  await expect(page.locator('#gates')).toContainText('features');
   const reference = await bench.hash(0);
   await bench.changes(1, () => page.locator('#fault').selectOption('wrong-filter'));
   await bench.expectVerdict('fail');
@@ -293,5 +296,5 @@ test('the page shows and judges the features, and a planted fault of theirs', as
   await bench.pickFiles(texturedObj());
   await expect(bench.verdict).toContainText('2 triangles');
   await bench.expectVerdict('pass');
-  await expect(page.getByRole('table', { name: 'Gates' })).toContainText('textures: 0 unexplained');
+  await expect(page.locator('#gates')).toContainText('textures: 0 unexplained');
 });
