@@ -62,7 +62,7 @@ test("the docs' run-server gives WebGPU, and without --unsafe the command says w
       const stack = ['--stack', 'swiftshader', '--api', 'webgpu'];
       return await rasterproof(['calibrate', ...stack, '--connect', url]);
     } finally {
-      server.kill();
+      server.kill('SIGKILL'); // once it has started a browser, it outlives SIGTERM
     }
   };
 
