@@ -74,6 +74,17 @@ const GL_PROBLEMS = [
     glPage('app.draw(0.4); app.gl.enable(7); app.gl.getError()'),
     [/^api-error: enable raised INVALID_ENUM$/],
   ],
+  [
+    glPage(`const { gl } = app; gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
+      gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, 2, 2, 0, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(3));
+      gl.getError(); app.draw(0.4)`),
+    [/^api-error: texImage2D raised INVALID_OPERATION$/],
+  ],
+  [
+    glPage(`window.helper = webGl({ canvas: new OffscreenCanvas(4, 4), color: 'vec4(shadow)' });
+      helper.draw(0.4); app.draw(0.4)`),
+    [/^shader-error: .*shadow/s],
+  ],
   [glPage('app.gl.getParameter(7); app.draw(0.4)'), [/^api-error: .* INVALID_ENUM$/]],
   [
     glPage('loop(() => { app.draw(0.4); app.gl.viewport(0, 0, -1, 0); })'),
@@ -121,6 +132,47 @@ for (const [api, stacks, cases] of [
     });
   }
 }
+
+test('an error in a scope that stays open counts, and the page can still pop it', async ({
+  open,
+}) => {
+  const push = (filter) => `app.device.pushErrorScope('${filter}')`;
+  const script = `${push('validation')}; ${push('internal')}; ${INVALID_BUFFER}; app.draw(0.4)`;
+  const page = await open('swiftshader', gpuPage(script));
+  expect(await problemsIn(page)).toEqual([expect.stringMatching(/^api-error: .*usage/is)]);
+  const pop = () => page.evaluate('app.device.popErrorScope().then((error) => error?.message)');
+  expect([await pop(), await pop()]).toEqual([undefined, expect.stringMatching(/usage/i)]);
+});
+
+test('a canvas that was shown is blank as a source, as it is without the recorder', async ({
+  open,
+}) => {
+  const script = `app.draw(0.4);
+    for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
+    const flat = new OffscreenCanvas(32, 32).getContext('2d');
+    const { gl } = webGl({ canvas: new OffscreenCanvas(1, 1) });
+    const texture = gl.createTexture();
+    gl.bindTexture(gl.TEXTURE_2D, texture);
+    gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer());
+    const readers = {
+      flat() {
+        flat.drawImage(app.canvas, 0, 0);
+        return flat.getImageData(0, 0, 1, 1).data;
+      },
+      upload() {
+        gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, app.canvas);
+        gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);
+        const pixel = new Uint8Array(4);
+        gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel);
+        return pixel;
+      },
+    };
+    window.blues = [readers[reader]()[2], (app.draw(0.4), readers[reader]()[2])]`;
+  for (const reader of ['flat', 'upload']) {
+    const page = await open('swiftshader', glPage(`const reader = '${reader}'; ${script}`));
+    expect(await page.evaluate('window.blues'), reader).toEqual([0, 255]);
+  }
+});
 
 test('a seed and a clock hold for all that a page reads', async ({ shared, site }) => {
   const browser = await shared.browserOf('swiftshader');

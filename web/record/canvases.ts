@@ -54,9 +54,12 @@ export class Canvases {
   private readonly numbers = new WeakMap<RecordedContext, number>();
   private readonly numbered: WeakRef<RecordedContext>[] = [];
   private elements: WeakRef<HTMLCanvasElement>[] = [];
+  private all: WeakRef<RecordedContext>[] = [];
+  private readonly noHelpers = new WeakSet<AnyCanvas>();
 
   add(context: RecordedContext): void {
     const { canvas } = context;
+    this.all = [...this.all.filter((each) => each.deref()), new WeakRef(context)];
     if (canvas instanceof HTMLCanvasElement && !this.contexts.has(canvas)) this.remember(canvas);
     this.contexts.set(canvas, context);
   }
@@ -65,6 +68,22 @@ export class Canvases {
   addPlaceholder(element: HTMLCanvasElement, offscreen: OffscreenCanvas): void {
     this.remember(element);
     this.offscreens.set(element, offscreen);
+    this.noHelpers.add(offscreen);
+  }
+
+  /** For the recorder's own drawing. */
+  create(): HTMLCanvasElement {
+    const canvas = document.createElement('canvas');
+    this.noHelpers.add(canvas);
+    return canvas;
+  }
+
+  /** Those that have drawn outside the document, where only another canvas can show it. */
+  helpers(): RecordedContext[] {
+    return this.all
+      .flatMap((context) => context.deref() ?? [])
+      .filter(({ canvas }) => !this.noHelpers.has(canvas) && !Reflect.get(canvas, 'isConnected'))
+      .filter((context) => context.frames() > 0 && context.lost() === undefined);
   }
 
   contextOf(element: HTMLCanvasElement): RecordedContext | undefined {

@@ -8,7 +8,8 @@ import type { CallLog, RecordedContext } from './context.ts';
 import { encodeRecording, type Recording } from './file.ts';
 import { heldFrame, lastFrame, nextFrame, nextPaint, waitForFrames } from './next-frame.ts';
 import { drawProbes } from './probes/index.ts';
-import { recordWebGl } from './webgl/index.ts';
+import { Problems } from './problems.ts';
+import { recordWebGl, watchCanvasReaders } from './webgl/index.ts';
 import { problemsOfDevices } from './webgpu/devices.ts';
 import { recordWebGpu } from './webgpu/index.ts';
 
@@ -72,7 +73,7 @@ class Session {
   }
 
   private async calibrate(api: CallLog['api']): Promise<CallLog> {
-    const canvas = document.createElement('canvas');
+    const canvas = this.canvases.create();
     await drawProbes(api, canvas);
     const context = this.canvases.contextOf(canvas);
     if (!context) throw new Error(`the browser gave no ${api} context for the calibration probes`);
@@ -123,8 +124,13 @@ function driverOf(session: Session): Recorder['driver'] {
       await waitForFrames(context, frames);
       return context.frames() !== frames || absenceIn(context) !== undefined;
     },
-    problems: (number) =>
-      number === undefined ? problemsOfDevices() : session.canvases.withNumber(number).problems(),
+    async problems(number) {
+      if (number === undefined) return problemsOfDevices();
+      const all = new Problems();
+      for (const context of [session.canvases.withNumber(number), ...session.canvases.helpers()])
+        for (const { name, message } of await context.problems()) all.add(name, message);
+      return all.list();
+    },
     async read(id, from, to) {
       const file = held.get(id);
       if (!file) throw new Error('the page was left before its recording had been read');
@@ -145,6 +151,7 @@ export function startRecorder(native: boolean): Recorder {
   watchPlaceholders(session.canvases);
   recordWebGl(options);
   recordWebGpu(options);
+  watchCanvasReaders();
 
   const frame: Recorder['frame'] = async (wanted = {}) =>
     encodeRecording(await session.record(wanted));

@@ -25,15 +25,20 @@ export class Errors {
     return this.counted.has('shader-error');
   }
 
-  /** Takes the context's errors, and says whether it had any. `call` is the one that raised them. */
-  keep(call?: string): boolean {
+  /**
+   * Takes the context's errors, and says whether it had any. `call` is the one that raised them.
+   * One that `losesData` of the page's is no probe.
+   */
+  keep(call?: string, losesData = false): boolean {
     const codes = this.device.takeErrors();
     for (const code of codes) {
       const messages = this.owed.get(code) ?? new Set();
       this.owed.set(code, messages);
       const name = ERROR_NAMES.find((each) => GL[each] === code);
       if (!name || this.isExcusing || messages.size >= MAX_CALLS_FOR_ONE_ERROR) continue;
-      messages.add(call ? `${call} raised ${name}` : `a WebGL call raised ${name}`);
+      const message = `${call ?? 'a WebGL call'} raised ${name}`;
+      if (losesData) this.counted.add('api-error', message);
+      else messages.add(message);
     }
     return codes.length > 0;
   }

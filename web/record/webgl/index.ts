@@ -73,13 +73,36 @@ function handle(tracker: Tracker, handler: Handler, call: PageCall): unknown {
   return call.ran ? call.result : call.run();
 }
 
+/** A canvas that has been shown is blank for whoever reads it, unless it preserves its buffer. */
+function beforeReading(source: unknown): void {
+  trackers.get(source as object)?.canvas.beforeUse(false);
+}
+
+/** It must run after both APIs' recorders have started. */
+export function watchCanvasReaders(): void {
+  const watch = (owner: object | undefined, name: string): void =>
+    wrapMethod(owner ?? {}, name, (self, original, args) => {
+      beforeReading(Object(args[0]).source ?? args[0]);
+      return original.apply(self, args);
+    });
+  watch(globalThis, 'createImageBitmap');
+  watch(globalThis.GPUQueue?.prototype, 'copyExternalImageToTexture');
+  for (const kind of [
+    globalThis.CanvasRenderingContext2D,
+    globalThis.OffscreenCanvasRenderingContext2D,
+  ])
+    for (const name of ['drawImage', 'createPattern']) watch(kind?.prototype, name);
+}
+
 function wrapAll(owner: object): void {
   for (const name of methodNames(owner)) {
     const core = coreName(name);
     const handler = HANDLERS[core] ?? (HARMLESS.test(core) ? undefined : notModelled);
+    const takesSource = /^tex(Sub)?Image/.test(core);
     wrapMethod(owner, name, (self, original, args) => {
       const tracker = !isBeneath() && trackers.get(self as object);
       if (!tracker) return original.apply(self, args);
+      if (takesSource) beforeReading(args.at(-1));
       const run = (): unknown =>
         handler
           ? handle(tracker, handler, new PageCall(tracker, core, args, original, self))
@@ -111,8 +134,7 @@ function recorded(tracker: Tracker): RecordedContext {
   canvas.element.addEventListener('webglcontextlost', () => {
     wasLost = true;
   });
-  const lost = (): string | undefined =>
-    wasLost || device.gl.isContextLost() ? 'the WebGL context was lost' : undefined;
+  const lost = (): string | undefined => (wasLost || device.gl.isContextLost() ? '' : undefined);
   return {
     api: device.version === 2 ? 'webgl2' : 'webgl',
     canvas: canvas.element,
@@ -122,7 +144,7 @@ function recorded(tracker: Tracker): RecordedContext {
     problems: async () => tracker.errors.list(),
     adapter: async () => adapterOf(device),
     async lastFrame() {
-      const problem = lost() ?? tracker.failure;
+      const problem = lost() === undefined ? tracker.failure : 'the WebGL context was lost';
       if (problem) throw new Error(problem);
       return lastFrameOf(tracker);
     },

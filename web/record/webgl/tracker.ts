@@ -85,17 +85,17 @@ export class Tracker {
   }
 
   /**
-   * Runs `attempt` and says whether the browser accepted it. Asking stalls the context, so it is
+   * Runs the call and says whether the browser accepted it. Asking stalls the context, so it is
    * asked only once for each `signature`, which must hold all that the answer depends on.
    */
-  accepts(name: string, signature: string | undefined, attempt: () => void): boolean {
+  accepts(call: PageCall, signature: string | undefined): boolean {
     if (signature !== undefined && this.knownGood.has(signature)) {
-      attempt();
+      call.run();
       return true;
     }
     this.errors.keep();
-    attempt();
-    if (this.errors.keep(name)) return false;
+    call.run();
+    if (this.errors.keep(call.name, call.carriesData)) return false;
     if (this.knownGood.size >= MAX_SIGNATURES) this.knownGood.clear();
     if (signature !== undefined) this.knownGood.add(signature);
     return true;
@@ -145,6 +145,11 @@ export class PageCall {
     private readonly self: unknown,
   ) {}
 
+  get carriesData(): boolean {
+    const isUpload = /^(tex(Sub)?Image|buffer(Sub)?Data)/.test(this.name);
+    return isUpload ? this.args.some((arg) => arg instanceof Object) : /^uniform/.test(this.name);
+  }
+
   run(): unknown {
     this.ran = this.running = true;
     this.result = callBeneath(this.method, this.self, this.args);
@@ -154,15 +159,13 @@ export class PageCall {
 
   /** Runs it. Whether the browser accepts it must follow from its name and the `facts`. */
   accepted(...facts: unknown[]): boolean {
-    this.refused = !this.tracker.accepts(this.name, `${this.name} ${facts.join(' ')}`, () =>
-      this.run(),
-    );
+    this.refused = !this.tracker.accepts(this, `${this.name} ${facts.join(' ')}`);
     return !this.refused;
   }
 
   /** Runs it, and asks the browser whatever it has said of other calls. */
   acceptedThisTime(): boolean {
-    this.refused = !this.tracker.accepts(this.name, undefined, () => this.run());
+    this.refused = !this.tracker.accepts(this, undefined);
     return !this.refused;
   }
 }

@@ -28,12 +28,12 @@ function watchErrors(): void {
   wrap<GPUDevice, Promise<GPUError | null>>(
     GPUDevice.prototype,
     'popErrorScope',
-    (device, _, proceed) =>
-      proceed().then((error) => {
-        if (error) devices.get(device)?.errors.add(error.message);
-        return error;
-      }),
+    (device, _, proceed) => devices.get(device)?.errors.popped(proceed()) ?? proceed(),
   );
+  wrap<GPUDevice>(GPUDevice.prototype, 'pushErrorScope', (device, [filter], proceed) => {
+    proceed();
+    devices.get(device)?.errors.pushed(filter as GPUErrorFilter);
+  });
 }
 
 /** It reads through the getters as they are now, before the fixed capabilities replace them. */

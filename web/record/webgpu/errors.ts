@@ -3,13 +3,20 @@
 import type { Problem } from '../api.ts';
 import { Problems, quotedLine } from '../problems.ts';
 import { afterDelay } from '../timers.ts';
-import { errorOf } from './hooks.ts';
+import { beneath, errorOf } from './hooks.ts';
 
 /** An error has no code, so only its words tell that it is about an object that failed earlier. */
 const OF_INVALID_OBJECT = /(\[Invalid [^\n]*\]|label) is invalid/;
 const OF_SHADER_MODULE = /CreateShaderModule|shader module creation|parsing error/i;
 
+/** One that the page has pushed, and the first error that the recorder has taken out of it. */
+interface OpenScope {
+  filter: GPUErrorFilter;
+  taken: Promise<GPUError | null>;
+}
+
 export class DeviceErrors {
+  private readonly scopes: OpenScope[] = [];
   private readonly causes = new Problems();
   private readonly ofModules = new Problems();
   private readonly consequences = new Problems();
@@ -21,7 +28,37 @@ export class DeviceErrors {
     else this.causes.add('api-error', message);
   }
 
-  /** Work that the frame lacks. The error for it may lie in a scope that the page never pops. */
+  pushed(filter: GPUErrorFilter): void {
+    this.scopes.push({ filter, taken: Promise.resolve(null) });
+  }
+
+  /** Gives what the page would have got, had the recorder never looked into the scope. */
+  popped(answer: Promise<GPUError | null>): Promise<GPUError | null> {
+    return this.firstOf(this.scopes.pop()?.taken, answer);
+  }
+
+  private async firstOf(
+    ...answers: [Promise<GPUError | null> | undefined, Promise<GPUError | null>]
+  ): Promise<GPUError | null> {
+    const [earlier, error] = await Promise.all(answers);
+    if (error) this.add(error.message);
+    return earlier ?? error;
+  }
+
+  /** A page may never pop a scope, so each is popped here and pushed again. */
+  private lookIntoScopes(device: GPUDevice): Promise<unknown>[] {
+    for (const scope of this.scopes.toReversed())
+      scope.taken = this.firstOf(
+        scope.taken,
+        beneath(device)
+          .popErrorScope()
+          .catch(() => null),
+      );
+    for (const { filter } of this.scopes) beneath(device).pushErrorScope(filter);
+    return this.scopes.map(({ taken }) => taken);
+  }
+
+  /** Work that the frame lacks. */
   leftOut(reason: string): void {
     this.consequences.add('api-error', `work had no effect: ${reason}`);
   }
@@ -43,7 +80,11 @@ export class DeviceErrors {
 
   /** Errors come late, so it first waits for the device to answer all calls made so far. */
   async list(device: GPUDevice): Promise<Problem[]> {
-    await Promise.all([...this.compiling, errorOf(device, () => {})]);
+    await Promise.all([
+      ...this.compiling,
+      ...this.lookIntoScopes(device),
+      errorOf(device, () => {}),
+    ]);
     await new Promise((resolve) => afterDelay(resolve));
     const causes = [
       ...this.causes.list(),
