@@ -275,8 +275,8 @@ struct SampleMerger::Targets {
     const F32x4 incoming = given > 0 ? simd::atMost(given, 1.0F) : F32x4{};
     const F32x4 stored = samples == 1 ? F32x4{simd::load<float>(place)} : simd::load<F32x4>(place);
     const simd::I32x4 order = 4 + 3 * (incoming < stored) + 2 * (incoming == stored);
-    const simd::I32x4 passes =
-        ((order & static_cast<int>(depth->compare)) != 0) & quadOfBits(fragment.covered);
+    const simd::I32x4 passes = ((order & static_cast<int>(depth->compare)) != 0) &
+                               quadOfBits(fragment.covered & firstLanes(samples));
     if (mayWrite && depth->writes) {
       const F32x4 kept = passes ? incoming : stored;
       samples == 1 ? simd::store(place, kept[0]) : simd::store(place, kept);
