@@ -95,6 +95,16 @@ test('lint and diff report as text, JSON and pages, and tell bad files from find
   expect(existsSync(join(out, 'report.json'))).toBe(false);
 });
 
+test('an overflow in WGSL is a finding', async ({ record }) => {
+  const files = [];
+  for (const power of ['p.x * 8', 'min(p.x * 8, 80)'])
+    files.push(await record('swiftshader', pageOf(`v = 1 / (1 + exp(${power}));`)));
+  const { report } = await rasterproof(['lint', ...files, '--json']);
+  expect(report.findings).toMatchObject([
+    { file: files[0], kind: 'outside-domain', message: expect.stringContaining('overflows') },
+  ]);
+});
+
 test('each shared hazard has a finding at its marked line, and its mended form has none', async ({
   open,
 }) => {

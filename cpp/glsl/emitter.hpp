@@ -26,7 +26,9 @@ struct Operand {
 class Emitter : public ir::Builder {
  public:
   Emitter(ir::Stage stage, std::shared_ptr<const std::string> source, Precision floatPrecision)
-      : Builder(stage, std::move(source)), floatPrecision_(floatPrecision) {}
+      : Builder(stage, std::move(source)), floatPrecision_(floatPrecision) {
+    keepUndefinedConstants();
+  }
 
   void moveTo(std::uint32_t line);
   std::uint32_t line() const { return line_; }

@@ -150,7 +150,8 @@ const Expression* Parser::call() {
   Expression* result = node(Form::Call, name, arguments());
   const auto& operands = result->operands;
   if (name.is("modf") && operands.size() == 2) markChanged(operands[1]);
-  result->needsBranch |= name.is("modf") || name.text.starts_with("tex");
+  result->needsBranch |= name.is("modf") || name.text.starts_with("tex") ||
+                         name.text.starts_with("dFd") || name.is("fwidth");
   const auto overloads = unit_.functions.find(name.text);
   if (overloads == unit_.functions.end()) return result;
   result->needsBranch = true;

@@ -32,6 +32,15 @@ DepthWatch::DepthWatch(CommandScope& scope, const cmd::Draw& draw, DepthRecords&
   records_ = own;
   for (std::uint32_t axis = 0; axis < 4; ++axis)
     position_[axis] = findOutput(*draw.vertex.shader, ir::Builtin::Position, axis);
+  if (!position_[2]) return;
+  const ir::Shader& shader = *draw.vertex.shader;
+  depthLine_ = shader.symbols.outputLines[*position_[2]];
+  // GLSL has no declaration of gl_Position, so the line that gives it its last value stands in.
+  for (const ir::Instruction& each : shader.body) {
+    if (scope.list->api != Api::WebGpu && each.op == ir::Op::Store &&
+        each.immediate == shader.outputs[*position_[2]].variable.id)
+      depthLine_ = each.line;
+  }
 }
 
 DepthRecord& DepthWatch::storedAt(glm::ivec2 pixel, int sample) const {
@@ -97,8 +106,7 @@ std::optional<Site> DepthWatch::conflictOf(const DepthRecord& own,
   // A tie is no hazard where both sides are bound to have the same bits.
   if (gap == 0 && repeatsItself && (samePlace || slopeError == 0)) return std::nullopt;
   if (!sameProgram && (samePlace || compare == cmd::Compare::Equal || !writesColor(earlier)))
-    return Site{Hazard::NotInvariant, shader,
-                position_[2] ? shader->symbols.outputLines[*position_[2]] : 0};
+    return Site{Hazard::NotInvariant, shader, depthLine_};
   return Site{gap > slopeError + vertexError ? Hazard::DepthPrecision : Hazard::DepthFight, shader};
 }
 

@@ -44,6 +44,7 @@ class DepthWatch {
   const cmd::Image& image_;
   std::span<DepthRecord> records_;
   std::array<std::optional<std::size_t>, 4> position_;
+  std::uint32_t depthLine_ = 0;
 };
 
 }  // namespace rp::lint

@@ -32,6 +32,10 @@ HazardText textOf(Hazard hazard) {
     case Hazard::ZeroLength:
       return {kDomain, "normalize() of a vector of no length is undefined.",
               "Test dot(v, v) first, and choose a direction yourself where it is zero."};
+    case Hazard::Overflow:
+      return {kDomain,
+              "This overflows. In WGSL the result may then be any value, not just infinity.",
+              "Limit the operand first, as in exp(min(x, 80.0))."};
     case Hazard::InvalidOperation:
       return {
           kDomain,
@@ -73,7 +77,8 @@ HazardText textOf(Hazard hazard) {
               "Sample before the branch, or give the level or the gradients yourself."};
     case Hazard::Unwritten:
       return {"unwritten-output",
-              "An output of the shader is left without a value: a colour or one of its channels, a "
+              "An output of the shader is read or left without a value: a colour or one of its "
+              "channels, a "
               "varying, the depth or the point size.",
               "Write it on every path. Points need gl_PointSize, and a target with alpha needs "
               "four channels."};
@@ -130,7 +135,7 @@ HazardText textOf(Hazard hazard) {
     default:
       return {"unbounded-error", "The rounding of float32 here is magnified until it shows.",
               "Keep the numbers small, by subtracting a large offset or wrapping a clock on the "
-              "CPU, and do not cancel nearly equal values."};
+              "CPU. Do not cancel or compare nearly equal values: a shadow map needs a bias."};
   }
 }
 

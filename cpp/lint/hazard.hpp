@@ -11,7 +11,7 @@ namespace rp::lint {
 enum class Hazard : std::uint8_t {
   // The result is undefined, so one pixel that it reaches is a finding.
   NegativeBase, ZeroBase, NegativeRoot, Logarithm, ArcSine, ArcTangent, ZeroDivisor, ZeroLength,
-  InvalidOperation, ReversedEdges, ReversedLimits, IntegerOperation, Conversion,
+  Overflow, InvalidOperation, ReversedEdges, ReversedLimits, IntegerOperation, Conversion,
   Index, TexelFetch, Derivative, ImplicitLevel, Unwritten, ExtrapolatedOperand,
   // Every frame has these along some contour. They are findings only over an area.
   Jump, NearestTexel, DepthFight, DepthPrecision, NotInvariant,

@@ -51,8 +51,9 @@ void roundOtherwise(const ShaderLanes& a, const ShaderLanes& b, Word* __restrict
 
 HazardSet domainHazardsOf(Op op) {
   constexpr HazardSet kInvalid = setOf(Hazard::InvalidOperation);
+  constexpr HazardSet kOverflow = setOf(Hazard::Overflow);
   switch (op) {
-    case Op::Pow: return setOf(Hazard::NegativeBase, Hazard::ZeroBase);
+    case Op::Pow: return setOf(Hazard::NegativeBase, Hazard::ZeroBase) | kOverflow;
     case Op::Sqrt:
     case Op::InverseSqrt: return setOf(Hazard::NegativeRoot);
     case Op::Log:
@@ -60,12 +61,15 @@ HazardSet domainHazardsOf(Op op) {
     case Op::Asin:
     case Op::Acos: return setOf(Hazard::ArcSine);
     case Op::Atan2: return setOf(Hazard::ArcTangent);
-    case Op::Divide: return setOf(Hazard::ZeroDivisor, Hazard::ZeroLength) | kInvalid;
+    case Op::Divide: return setOf(Hazard::ZeroDivisor, Hazard::ZeroLength) | kInvalid | kOverflow;
     case Op::FloatToSigned:
     case Op::FloatToUnsigned: return setOf(Hazard::Conversion);
     case Op::Add:
     case Op::Subtract:
-    case Op::Multiply:
+    case Op::Multiply: return kInvalid | kOverflow;
+    case Op::Exp:
+    case Op::Exp2:
+    case Op::QuantizeToHalf: return kOverflow;
     case Op::Fract:
     case Op::Sin:
     case Op::Cos: return kInvalid;
@@ -83,6 +87,10 @@ std::optional<Violation> violationOf(const ir::Instruction& instruction, Traced 
   const auto when = [](bool holds, Hazard hazard) {
     return holds ? std::optional(Violation{hazard}) : std::nullopt;
   };
+  const bool isOfZero = (instruction.op == Op::Divide && b.value == 0) || a.value == 0;
+  if ((domainHazardsOf(instruction.op) & setOf(Hazard::Overflow)) != 0 && !isOfZero &&
+      std::isinf(asFloat(result)) && std::isfinite(a.value) && std::isfinite(b.value))
+    return Violation{Hazard::Overflow};
   switch (instruction.op) {
     case Op::Pow:
       if (a.value == 0 && b.value <= 0) return Violation{Hazard::ZeroBase};
@@ -104,6 +112,11 @@ std::optional<Violation> violationOf(const ir::Instruction& instruction, Traced 
       [[fallthrough]];
     default: return when(std::isnan(asFloat(result)), Hazard::InvalidOperation);
   }
+}
+
+Word scatteredFloat(Word key) {
+  const float share = 2 * shareOf(key, 0) - 1;
+  return wordOf(4 * share * share * share);
 }
 
 Word anyFloat(Word result, int variant) {

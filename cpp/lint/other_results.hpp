@@ -29,6 +29,8 @@ std::optional<Violation> violationOf(const ir::Instruction& instruction, Traced 
 
 // In place of a result that is undefined. One of them is NaN, which a factor of zero cannot hide.
 Word anyFloat(Word result, int variant);
+// From -4 to 4, and most often small. It finds what only shows for a band of values.
+Word scatteredFloat(Word key);
 
 bool jumps(ir::Op op);
 // The result on the other side of the jump, if rounding alone could get there.

@@ -71,6 +71,8 @@ struct Plan {
   std::span<const std::uint8_t> focus;  // pixels of the upright picture to prefer for a sighting
 
   static constexpr int kVariants = 3;
+  // One more, for a function outside its domain: the first, but with another value at each pixel.
+  static constexpr int kScattered = kVariants;
 
   void change(const Site& site) {
     std::vector<HazardSet>& lines = changed[site.shader];

@@ -34,8 +34,9 @@ class Search {
     std::vector<Suspect> all;
     for (const std::vector<Suspect>& some : everywhere)
       all.insert(all.end(), some.begin(), some.end());
-    if (doesMoreThanMoveEdges(all, explained(kOfDepth))) {
-      const auto& [extrapolated, trigonometry, lowPrecision, rounding] = everywhere;
+    const auto& [extrapolated, trigonometry, lowPrecision, rounding] = everywhere;
+    if (doesMoreThanMoveEdges(all, explained(kOfDepth)) ||
+        doesMoreThanMoveEdges(ofUniforms(trigonometry), explained(kOfDepth))) {
       split(extrapolated,
             [&](Suspects some) { return doesMoreThanMoveEdges(some, explained(~HazardSet{0})); });
       split(trigonometry,
@@ -57,6 +58,18 @@ class Search {
     for (const Suspect& suspect : suspects)
       for (const Site& site : suspect.sites) plan.change(site);
     return plan;
+  }
+
+  // Those at a line where a draw takes one sine or cosine for all of its pixels.
+  static std::vector<Suspect> ofUniforms(Suspects trigonometry) {
+    std::vector<Suspect> some;
+    std::ranges::copy_if(trigonometry, std::back_inserter(some), [](const Suspect& suspect) {
+      const Site& site = suspect.sites.front();
+      return std::ranges::any_of(site.shader->perDraw, [&](const ir::Instruction& each) {
+        return each.line == site.line && (each.op == ir::Op::Sin || each.op == ir::Op::Cos);
+      });
+    });
+    return some;
   }
 
   static std::size_t firstCommandOf(Suspects suspects) {
@@ -83,11 +96,17 @@ class Search {
     return map;
   }
 
+  static int variantsFor(Suspects suspects) {
+    const bool leavesDomain = std::ranges::any_of(
+        suspects, [](const Suspect& each) { return each.hazard() <= Hazard::InvalidOperation; });
+    return leavesDomain ? Plan::kScattered + 1 : Plan::kVariants;
+  }
+
   bool changesVisibly(Suspects suspects) {
     const bool isUndefined = std::ranges::any_of(
         suspects, [](const Suspect& each) { return (setOf(each.hazard()) & kUndefined) != 0; });
     PixelMap changed;
-    for (int variant = 0; variant < Plan::kVariants; ++variant) {
+    for (int variant = 0; variant < variantsFor(suspects); ++variant) {
       include(changed, changedBy(kVisibleSteps, found_.picture, tried(suspects, variant)));
       if (countOf(changed) >= (isUndefined ? 1 : kLeastAreaPixels)) return true;
     }
@@ -97,11 +116,16 @@ class Search {
 
   bool doesMoreThanMoveEdges(Suspects suspects, const PixelMap& ignored) {
     if (suspects.empty()) return false;
-    const Picture& picture = tried(suspects, 0);
-    PixelMap changed = changedBeyondEdges(found_.picture, picture);
-    exclude(changed, ignored);
-    if (countOf(changed) >= kLeastAreaPixels) return true;
-    include(found_.noise, changedBy(kMappedSteps, found_.picture, picture));
+    // A hash of one value for a whole area may by chance come out as it was.
+    const bool areWaves = std::ranges::all_of(
+        suspects, [](const Suspect& each) { return each.hazard() == Hazard::Trigonometry; });
+    for (int variant = 0; variant < (areWaves ? Plan::kVariants : 1); ++variant) {
+      const Picture& picture = tried(suspects, variant);
+      PixelMap changed = changedBeyondEdges(found_.picture, picture);
+      exclude(changed, ignored);
+      if (countOf(changed) >= kLeastAreaPixels) return true;
+      include(found_.noise, changedBy(kMappedSteps, found_.picture, picture));
+    }
     return false;
   }
 
@@ -139,10 +163,11 @@ class Search {
     Finding finding{blamed.sites.front()};
     PixelMap visible;
     Tallies tallies;
-    for (int variant = 0; variant < Plan::kVariants; ++variant) {
+    const int variants = variantsFor(together);
+    for (int variant = 0; variant < variants; ++variant) {
       // The last trial also looks for an invocation at a pixel that shows.
       Outcome outcome;
-      if (variant + 1 < Plan::kVariants) {
+      if (variant + 1 < variants) {
         outcome.picture = tried(together, variant);
       } else {
         Plan plan = planOf(together, variant);

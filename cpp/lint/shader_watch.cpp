@@ -30,7 +30,7 @@ ShaderWatch::ShaderWatch(CommandScope& scope, const ir::Shader& shader, bool tra
     : scope_(scope),
       shader_(shader),
       changed_(scope.plan->linesOf(&shader)),
-      variant_(scope.plan->variant),
+      variant_(scope.plan->variant % Plan::kVariants),
       traces_(traces),
       isGlsl_(scope.list->api != Api::WebGpu),
       definesInfinity_(isGlsl_ && shader.source && shader.source->find("#version 300") < 256),
@@ -122,6 +122,7 @@ void ShaderWatch::follow(Evaluator& evaluator, const ir::Instruction& instructio
   if (jumps(op) && watches(setOf(Hazard::Jump), instruction.line))
     watchJump(evaluator, instruction);
   if (op == Guard) watchGuard(evaluator, instruction);
+  if (op == Load) watchOutputRead(evaluator, instruction);
   if (op == LoadBuffer) watchLoad(evaluator, instruction);
   if (op == DerivativeX || op == DerivativeY) watchDerivative(evaluator, instruction);
   if (op == Texture) watchTexture(evaluator, instruction);
@@ -130,7 +131,9 @@ void ShaderWatch::follow(Evaluator& evaluator, const ir::Instruction& instructio
 void ShaderWatch::watchDomain(Evaluator& evaluator, const ir::Instruction& instruction) {
   const std::uint32_t result = instruction.result.id;
   const HazardSet hazards = domainHazardsOf(instruction.op);
-  if (hazards == setOf(Hazard::InvalidOperation) && lanesWithNan(evaluator.values(result)) == 0)
+  const auto isNotFinite = [](simd::I32x4 bits) { return (bits & 0x7fffffff) >= 0x7f800000; };
+  if ((hazards & ~setOf(Hazard::Overflow, Hazard::InvalidOperation)) == 0 &&
+      lanesWhere(evaluator.values(result), isNotFinite) == 0)
     return;
   if (hazards == setOf(Hazard::Conversion) && !isGlsl_) return;
   const auto& [first, second, third] = instruction.operands;
@@ -139,7 +142,7 @@ void ShaderWatch::watchDomain(Evaluator& evaluator, const ir::Instruction& instr
     const Traced b = traced(evaluator, second, lane);
     const auto violation =
         violationOf(instruction, a, b, evaluator.values(result)[lane], definesInfinity_);
-    if (!violation) return;
+    if (!violation || (isGlsl_ && violation->hazard == Hazard::Overflow)) return;
     Site site{violation->hazard, &shader_, instruction.line};
     Sighting sighting{.values = {a.value}, .isBorderline = violation->isBorderline};
     if (second) sighting.values.push_back(b.value);
@@ -151,8 +154,28 @@ void ShaderWatch::watchDomain(Evaluator& evaluator, const ir::Instruction& instr
     if (hit(evaluator, site, lane, std::move(sighting)) ||
         changes(violation->hazard, instruction.line))
       replace(evaluator, result, lane,
-              instruction.kind == Kind::Float ? anyFloat(evaluator.values(result)[lane], variant_)
-                                              : std::array<Word, 3>{0, 0x80000000, 1}[variant_]);
+              undefinedResult(instruction.kind, evaluator.values(result)[lane], a.value, lane));
+  });
+}
+
+Word ShaderWatch::undefinedResult(Kind kind, Word result, float operand, int lane) const {
+  if (kind != Kind::Float) return std::array<Word, 3>{0, 0x80000000, 1}[variant_];
+  if (scope_.plan->variant != Plan::kScattered) return anyFloat(result, variant_);
+  const glm::uvec2 pixel(fragments_.empty() ? glm::ivec2(0) : fragments_[lane].fragment.pixel);
+  return scatteredFloat(wordOf(operand) + pixel.x * 0x9e3779b1 + pixel.y * 0x85ebca6b);
+}
+
+void ShaderWatch::watchOutputRead(Evaluator& evaluator, const ir::Instruction& instruction) {
+  const LaneMask unwritten = evaluator.active() & ~written_[instruction.immediate];
+  const auto isRead = [&](const ir::Output& output) {
+    return output.variable.id == instruction.immediate;
+  };
+  if (unwritten == 0 || instruction.kind != Kind::Float || !isGlsl_ ||
+      std::ranges::none_of(shader_.outputs, isRead))
+    return;
+  forEachLane(unwritten, [&](int lane) {
+    if (hit(evaluator, {Hazard::Unwritten, &shader_, instruction.line}, lane, {}))
+      replace(evaluator, instruction.result.id, lane, anyFloat(0, variant_));
   });
 }
 

@@ -44,6 +44,8 @@ class ShaderWatch {
   void spreadTaint(Evaluator& evaluator, const ir::Instruction& instruction);
 
   void watchDomain(Evaluator& evaluator, const ir::Instruction& instruction);
+  Word undefinedResult(Kind kind, Word result, float operand, int lane) const;
+  void watchOutputRead(Evaluator& evaluator, const ir::Instruction& instruction);
   void watchGuard(Evaluator& evaluator, const ir::Instruction& instruction);
   void watchLoad(Evaluator& evaluator, const ir::Instruction& instruction);
   void watchJump(Evaluator& evaluator, const ir::Instruction& instruction);

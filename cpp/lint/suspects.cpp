@@ -24,6 +24,36 @@ std::map<std::uint32_t, std::size_t> ranksOfLines(const ir::Shader& shader) {
   return ranks;
 }
 
+std::vector<std::string_view> wordsOf(std::string_view text) {
+  constexpr std::string_view kLetters =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+  std::vector<std::string_view> words;
+  text = text.substr(0, text.find("//"));
+  for (std::size_t at = text.find_first_of(kLetters); at != std::string_view::npos;
+       at = text.find_first_of(kLetters, at + words.back().size()))
+    words.push_back(text.substr(at, text.find_first_not_of(kLetters, at) - at));
+  return words;
+}
+
+// A uniform, a varying or a parameter gets its precision with no instruction at its own line. This
+// gives the nearest line above that qualifies a name in `line`, unless the default is to blame.
+std::uint32_t declaringLine(std::span<const std::string_view> source, std::uint32_t line) {
+  if (line == 0 || line > source.size()) return line;
+  const std::vector<std::string_view> used = wordsOf(source[line - 1]);
+  std::uint32_t declaring = line;
+  for (std::uint32_t number = 1; number < line; ++number) {
+    const std::vector<std::string_view> words = wordsOf(source[number - 1]);
+    for (std::size_t i = 0; i + 1 < words.size(); ++i) {
+      if ((words[i] != "mediump" && words[i] != "lowp") ||
+          words[i + 1].find("sampler") != std::string_view::npos)
+        continue;
+      if (i > 0 && words[i - 1] == "precision" && words[i + 1] == "float") return line;
+      if (i + 2 < words.size() && std::ranges::count(used, words[i + 2]) > 0) declaring = number;
+    }
+  }
+  return declaring;
+}
+
 class SuspectList {
  public:
   void add(const Site& site, std::size_t firstCommand) {
@@ -114,7 +144,7 @@ std::uint32_t qualifyingLine(const ir::Shader& shader, std::uint32_t line) {
         origins[instruction.result.id] = isNarrow || instruction.op == ir::Op::Load ? origin : 0;
     }
   }
-  return line;
+  return qualifies(line) ? line : declaringLine(source, line);
 }
 
 std::string_view textOfLine(const ir::Shader& shader, std::uint32_t line) {

@@ -13,6 +13,20 @@
 
 namespace rp::ir {
 
+namespace {
+
+// An infinity, as from 1.0 / 0.0, is taken as meant.
+bool isOutsideDomain(Op op, const std::array<Word, 3>& bits) {
+  const float a = asFloat(bits[0]);
+  const float b = asFloat(bits[1]);
+  if (op == Op::Pow) return a < 0 || (a == 0 && b <= 0);
+  if (op == Op::Atan2) return a == 0 && b == 0;
+  return op < Op::Atan2 && !std::isunordered(a, b) &&
+         std::isnan(asFloat(operation(op, bits[0], bits[1], bits[2])));
+}
+
+}  // namespace
+
 struct Builder::State {
   static constexpr std::uint32_t kEverywhere = 0;
 
@@ -54,10 +68,12 @@ struct Builder::State {
   Precision precision = Precision::High;
   PartOf partOf = PartOf::Itself;
   bool inConstantExpression = true;
+  bool keepsUndefined = false;
   std::vector<bool> reached;  // by line
 
   bool folds(Op op, Signature signature, const std::array<Word, 3>& bits) const {
-    if (inConstantExpression || op == Op::Select) return true;
+    if (op == Op::Select) return true;
+    if (inConstantExpression) return !keepsUndefined || !isOutsideDomain(op, bits);
     const auto at = [&](int i) { return WordRange::point(signature.operands, bits[i]); };
     const double unit = precision == Precision::High ? kRounding : ranges::kHalfRounding;
     return ranges::operation(op, signature.result, at(0), at(1), at(2), unit).isPoint();
@@ -169,6 +185,10 @@ void Builder::setInConstantExpression(bool inside) {
   state_->inConstantExpression = inside;
 }
 
+void Builder::keepUndefinedConstants() {
+  state_->keepsUndefined = true;
+}
+
 Value Builder::constant(Kind kind, Word bits) {
   const Value value = state_->emitOnce({.op = Op::Constant, .kind = kind, .immediate = bits}, {},
                                        State::kEverywhere);
@@ -216,7 +236,10 @@ Value Builder::op(Op op, Value a, Value b, Value c) {
 Value Builder::guard(Rule rule, Value value, Value b, Value c) {
   const std::optional<Word> second = constantOf(b);
   const std::optional<Word> third = constantOf(c);
-  if (constantOf(value) || (second && third && keeps(rule, *second, *third))) return value;
+  const bool isKept = second && third && keeps(rule, *second, *third);
+  const bool staysUndefined =
+      state_->keepsUndefined && second && third && kindOf(value) == Kind::Float;
+  if (isKept || (constantOf(value) && !staysUndefined)) return value;
   return state_->emitOnce({.op = Op::Guard,
                            .kind = kindOf(value),
                            .mode = static_cast<std::uint8_t>(rule),

@@ -31,6 +31,9 @@ class Builder {
   // A compiler must work out the language's constant expressions, and they are all folded. Any
   // other operation on constants may be left to the device, so only an exact one is folded.
   void setInConstantExpression(bool inside);
+  // Where the language allows a constant expression to have an undefined result, that is not folded
+  // either, so that its range and the linter show it.
+  void keepUndefinedConstants();
 
   Value constant(Kind kind, Word bits);
   Value real(float value) { return constant(Kind::Float, wordOf(value)); }

@@ -144,7 +144,9 @@ class ChangeWriter {
                  {"exact", !change.isEstimate}, {"draws", Json::array()}};
     if (change.sites.empty()) {
       json["message"] =
-          "something that is not listed changed, such as which target a draw reads, " + effect;
+          "something that is not listed changed, such as the canvas's alpha mode or which target a "
+          "draw reads, " +
+          effect;
       return json;
     }
     const Change::Site& site = change.sites[0];

@@ -190,16 +190,18 @@ std::optional<std::string> Snapshot::nanMessage() {
 Json Snapshot::faults() {
   Json faults = Json::array();
   const std::vector<Rgba8>& pixels = picture().pixels;
-  if (std::ranges::adjacent_find(pixels, std::not_equal_to()) == pixels.end()) {
+  const bool isFlat = std::ranges::adjacent_find(pixels, std::not_equal_to()) == pixels.end();
+  if (isFlat || std::ranges::all_of(pixels, [](const Rgba8& pixel) { return pixel[3] == 0; })) {
     std::vector<std::string> channels(4);
     std::ranges::transform(pixels.at(0), channels.begin(),
                            [](int code) { return std::to_string(code); });
     const std::size_t draws = std::ranges::count_if(
         list_.commands,
         [](const cmd::Command& command) { return std::holds_alternative<cmd::Draw>(command); });
-    faults.push_back({{"name", "blank"},
-                      {"message", "The frame is blank: after " + counted(draws, "draw") +
-                                      ", every pixel is rgba(" + join(channels, ", ") + ")."}});
+    faults.push_back(
+        {{"name", "blank"},
+         {"message", "The frame is blank: after " + counted(draws, "draw") + ", every pixel is " +
+                         (isFlat ? "rgba(" + join(channels, ", ") + ")." : "transparent.")}});
   }
   if (const auto message = nanMessage()) faults.push_back({{"name", "nan"}, {"message", *message}});
   return faults;

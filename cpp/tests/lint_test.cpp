@@ -96,6 +96,15 @@ constexpr Case kCases[] = {
      "mediump float big = uv.x * 8.0; v = big / 8.0;"},
     {"non-uniform-derivative", "if (p.x > 7.0) v = dFdx(p.x) * 0.5;",
      "if (p.x > 8.0) v = dFdx(p.x) * 0.5;"},
+    {"non-uniform-derivative", "v = p.x > 7.0 ? fwidth(p.x) * 0.5 : 0.2;",
+     "v = p.x > 8.0 ? fwidth(p.x) * 0.5 : 0.2;"},
+    {"outside-domain", "v = pow(-0.7, 2.0);", "v = pow(0.7, 2.0) + min(1.0 / 0.0, 0.1);"},
+    {"outside-domain", "v = smoothstep(0.8, 0.2, 0.4);", "v = smoothstep(0.2, 0.8, 0.4);"},
+    {"outside-domain", "v = abs(sqrt(uv.x - 0.5) - 0.3) < 0.1 ? 1.0 : 0.2;",
+     "v = abs(sqrt(uv.x) - 0.3) < 0.1 ? 1.0 : 0.2;"},
+    {"unbounded-error", "v = fract(sin(u * 91.3458) * 47453.5453);",
+     "v = fract(sin(u * 91.3458) * 0.4);"},
+    {"unwritten-output", "color.r += uv.x; v = color.r;", "color.r = uv.x; v = color.r;"},
 };
 
 TEST(Lint, EachHazardIsFoundAtItsLineAndItsMendedFormIsClean) {
@@ -103,6 +112,16 @@ TEST(Lint, EachHazardIsFoundAtItsLineAndItsMendedFormIsClean) {
     EXPECT_EQ(kindsIn(pageOf(std::string(faulty).append(" // HERE"))), Lines{kind}) << faulty;
     EXPECT_EQ(kindsIn(pageOf(mended)), Lines{}) << mended;
   }
+}
+
+TEST(Lint, LowPrecisionIsBlamedOnTheUniformThatHasIt) {
+  Page page;
+  page.use(
+          "uniform mediump float big; // HERE\nvoid main() {\ncolor = vec4(fract(big + uv.x), uv, "
+          "1); }")
+      .set("big", {3000.3})
+      .draw();
+  EXPECT_EQ(kindsIn(page), Lines{"low-precision"});
 }
 
 TEST(Lint, AValueThatNeverReachesThePictureIsNoFinding) {

@@ -229,6 +229,11 @@ TEST(Snapshot, BlankFramesAndNansThatShowAreFaults) {
               page.use(kTinted).draw();
             }).find("every pixel is rgba(0, 0, 0, 255)"),
             std::string::npos);
+  EXPECT_NE(faultsOf([](Page& page) {
+              page.header.update({{"alpha", true}, {"premultipliedAlpha", false}});
+              page.use("void main() { color = vec4(uv, 1, 0); }").draw();
+            }).find("every pixel is transparent"),
+            std::string::npos);
   EXPECT_NE(faultsOf([&](Page& page) {
               page.use(clamped).set("gain", {"NaN"}).draw();
             }).find("whose uniform `gain` is NaN"),
