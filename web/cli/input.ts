@@ -40,8 +40,14 @@ export function readFromDisk(file: string): Uint8Array<ArrayBuffer> | undefined 
 
 export function readInput(file: string): Uint8Array<ArrayBuffer> {
   const bytes = readFromDisk(file);
-  if (!bytes) throw new InputError(isFolder(file) ? 'is a folder; name a file' : 'no such file');
-  return bytes;
+  if (bytes) return bytes;
+  if (!existsSync(file)) throw new InputError('no such file');
+  throw new InputError(`is ${isFolder(file) ? 'a folder' : 'a pipe or a device'}; name a file`);
+}
+
+/** Not a pipe or a device, which may keep whoever opens it waiting. */
+export function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile();
 }
 
 export function isFolder(path: string): boolean {

@@ -1,10 +1,11 @@
 // Opens .rprec files, for `render`, `check` and `lint`.
 
 import { closeSync, existsSync, openSync, readSync } from 'node:fs';
+import { constants, gunzipSync } from 'node:zlib';
 import { type RecordingFile, withCore } from '../core/core.ts';
 import { InputError, inPlace, isInputError, messageOf } from '../core/errors.ts';
 import type { Picture } from '../core/types.ts';
-import { isGzip, openRecording } from '../lib/recording-file.ts';
+import { openRecording } from '../lib/recording-file.ts';
 import { useThreads } from '../lib/threads.ts';
 import { png, pngsOf } from '../report/files.ts';
 import {
@@ -15,23 +16,25 @@ import {
 } from '../report/types.ts';
 import type { RunPngs } from '../report/verify-html.ts';
 import { extensionOf } from '../scene/files.ts';
-import { readInput } from './input.ts';
+import { isFile, readInput } from './input.ts';
 import { OutFolder, print, progress } from './output.ts';
 
-/** By its name, or else by its first bytes: no scene or capture is a gzip file. */
+/** By its name, or else by what its first bytes unpack to. */
 export function isRecording(file: string): boolean {
   if (extensionOf(file) === 'rprec') return true;
-  const head = new Uint8Array(2);
+  if (!isFile(file)) return false;
+  const head = new Uint8Array(4096);
   let descriptor: number | undefined;
   try {
     descriptor = openSync(file, 'r');
-    readSync(descriptor, head, 0, head.length, 0);
+    const packed = head.subarray(0, readSync(descriptor, head, 0, head.length, 0));
+    const start = gunzipSync(packed, { finishFlush: constants.Z_SYNC_FLUSH });
+    return start.toString('latin1').startsWith('RPREC');
   } catch {
-    // Whoever opens it next says what is wrong.
+    return false; // whoever opens it next says what is wrong
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }
-  return isGzip(head);
 }
 
 export function withRecording<T>(file: string, work: (recording: RecordingFile) => T): Promise<T> {

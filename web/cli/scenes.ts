@@ -1,6 +1,6 @@
 // Turns a SCENE argument into a scene.
 
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { type Scene, withCore } from '../core/core.ts';
 import { InputError, inPlace } from '../core/errors.ts';
@@ -8,7 +8,7 @@ import type { SceneSummary, Size } from '../core/types.ts';
 import { BUILT_IN_SCENES } from '../scene/built-in.ts';
 import { extensionOf, type ReadFile, type SceneFiles } from '../scene/files.ts';
 import { loadScene, MODEL_EXTENSIONS, summaryOf } from '../scene/open.ts';
-import { isFolder, readFromDisk } from './input.ts';
+import { isFile, isFolder, readFromDisk } from './input.ts';
 
 export interface NamedScene {
   name: string;
@@ -18,12 +18,17 @@ export interface NamedScene {
   source: SceneFiles;
 }
 
-function modelsUnder(folder: string): string[] {
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    if (entry.name.startsWith('.') || entry.name === 'node_modules') return [];
-    const path = join(folder, entry.name);
-    if (entry.isDirectory()) return modelsUnder(path);
-    return MODEL_EXTENSIONS.includes(extensionOf(entry.name)) ? path : [];
+/** Links are followed, but never into a folder that was `seen` before. */
+function modelsUnder(folder: string, seen = new Set<string>()): string[] {
+  const real = realpathSync(folder);
+  if (seen.has(real)) return [];
+  seen.add(real);
+  const names = readdirSync(folder).sort();
+  return names.flatMap((name) => {
+    if (name.startsWith('.') || name === 'node_modules') return [];
+    const path = join(folder, name);
+    if (isFolder(path)) return modelsUnder(path, seen);
+    return MODEL_EXTENSIONS.includes(extensionOf(name)) ? path : [];
   });
 }
 
@@ -51,7 +56,7 @@ function inAnyCase(path: string): string {
 function locate(name: string, otherNames: string[]): { source: SceneFiles; read: ReadFile } {
   const builtIn = BUILT_IN_SCENES.get(name);
   if (builtIn) return { source: builtIn, read: (path) => builtIn.files.get(path) };
-  if (!statSync(name, { throwIfNoEntry: false })?.isFile()) {
+  if (!isFile(name)) {
     throw new InputError(
       `not a file, nor one of the built-in scenes: ${[...otherNames, ...BUILT_IN_SCENES.keys()].join(', ')}`,
     );

@@ -54,7 +54,7 @@ export function decodeCapture(bytes: Uint8Array): Capture {
       return file;
     };
     const text = textOf(fileOf(MANIFEST));
-    const version: unknown = JSON.parse(text).formatVersion;
+    const version: unknown = JSON.parse(text)?.formatVersion;
     if (version !== CAPTURE_FORMAT_VERSION) {
       throw new InputError(
         `formatVersion: this rasterproof reads captures of version ${CAPTURE_FORMAT_VERSION}, not ${JSON.stringify(version)}`,

@@ -5,7 +5,7 @@ import type { Core, RecordingFile } from '../core/core.ts';
 import { InputError, messageOf } from '../core/errors.ts';
 import { count } from '../report/words.ts';
 
-export const isGzip = (bytes: Uint8Array): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
+const isGzip = (bytes: Uint8Array): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
 
 function unpack(bytes: Uint8Array, maxBytes: number): Uint8Array {
   if (bytes.length === 0) throw new InputError('the file is empty');

@@ -1,6 +1,6 @@
 // The built command, where it needs no browser: what it may replace, and how it ends.
 
-import { execFile } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import {
   copyFileSync,
   cpSync,
@@ -12,6 +12,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { decodeCapture, encodeCapture } from '../lib/index.ts';
 import { scratchFolder } from './scratch.ts';
@@ -146,6 +147,26 @@ test('verify takes a folder for the models in it', async () => {
   const { runs } = JSON.parse((await run('verify models --json')).stdout);
   expect(runs.map(({ scene }) => scene)).toEqual(['models/a/A.OBJ', 'models/b.obj']);
   expect(await run('verify none')).toMatchObject(refusal('none: the folder holds no .gltf'));
+});
+
+test('links, pipes and archives are taken for what they are', async () => {
+  const { folder, run } = project({
+    'models/a.obj': TRIANGLE,
+    'elsewhere/b.obj': TRIANGLE,
+    'backup.tar.gz': gzipSync('mine'),
+    'a.html': '<p>',
+    unnamed: readFileSync(RECORDING),
+  });
+  symlinkSync('../elsewhere', join(folder, 'models/linked'));
+  symlinkSync('.', join(folder, 'models/again'));
+  execFileSync('mkfifo', [join(folder, 'pipe')]);
+
+  const { runs } = JSON.parse((await run('verify models --json')).stdout);
+  expect(runs.map(({ scene }) => scene)).toEqual(['models/a.obj', 'models/linked/b.obj']);
+  expect(await run('record a.html --out backup.tar.gz')).toMatchObject(refusal('not a recording'));
+  expect((await run('render unnamed --out out')).stdout).toContain('the canonical image');
+  expect(await run('check pipe')).toMatchObject(refusal('pipe: is a pipe'));
+  expect(await run('render a.html/b.obj --out out')).toMatchObject(refusal('not a file'));
 });
 
 test('a failure says what, where and what next, and JUnit has times, notes and images', async () => {
