@@ -99,6 +99,7 @@ function printTables(report: ExperimentsReport): void {
     print(`\n${title}\n${textTable(rows.map((row) => row.map(cellText)))}`);
     print(`\n${textTable([[...PAIR_HEADINGS, 'Declared gate'], ...pairRows])}`);
   }
+  print(`\n${report.verdict.toUpperCase()}: ${report.reason}`);
 }
 
 export function experimentsCommand(name: string, options: ExperimentsOptions): Promise<Verdict> {

@@ -7,7 +7,9 @@ function isOwnJson(text: string): boolean {
   try {
     const { verdict, ...rest } = JSON.parse(text);
     const hasVerdict = ['pass', 'fail', 'error'].includes(verdict);
-    return hasVerdict && (Number.isInteger(rest.formatVersion) || Object.keys(rest).length === 0);
+    if (!Number.isInteger(rest.formatVersion)) return hasVerdict && Object.keys(rest).length === 0;
+    // The reports of `render` and of `probes --compare` have no verdict.
+    return hasVerdict || 'view' in rest || 'comparisons' in rest;
   } catch {
     return false;
   }

@@ -144,7 +144,7 @@ async function compare(paths: string[], options: ProbesOptions): Promise<Verdict
     comparisons,
   } satisfies ComparisonReport);
   if (options.out !== undefined) {
-    const folder = new OutFolder(options.out);
+    const folder = new OutFolder(options.out, ['comparison.json', 'comparison.html']);
     folder.write('comparison.json', report);
     folder.write(
       'comparison.html',

@@ -30,8 +30,8 @@ export function renderCommand(
   return withScene(name, size, (loaded) =>
     withCore(async (_, own) => {
       const { scene, summary } = loaded;
-      const folder = new OutFolder(out);
-      folder.mustNotBeInput('color.npy', 'position.npy', 'image.png', 'render.json');
+      const folder = new OutFolder(out, ['render.json']);
+      folder.mustNotBeInput('color.npy', 'position.npy', 'image.png');
       const tick = asked ?? summary.ticks[0] ?? 0;
       const image = own(
         view === 'raster'

@@ -93,6 +93,14 @@ test("another program's files are not replaced by a report, nor removed", async 
   for (const [name, contents] of Object.entries(files)) expect(read(name)).toBe(contents);
 });
 
+test("render replaces its own render.json, and not another program's", async () => {
+  const { run, read } = project({ 'a.obj': TRIANGLE, 'render.json': '{"formatVersion": 2}' });
+  const renderTo = (out) => run(`render a.obj --size 8x8 --out ${out}`);
+  expect(await renderTo('.')).toMatchObject(refusal("is not a report of rasterproof's"));
+  expect(read('render.json')).toBe('{"formatVersion": 2}');
+  expect([(await renderTo('out')).status, (await renderTo('out')).status]).toEqual([0, 0]);
+});
+
 test('a command that is refused leaves no earlier pass, unless that is its input', async () => {
   const { folder, run, list } = project();
   expect((await run('check $CAPTURE --out first')).status).toBe(0);
