@@ -173,7 +173,7 @@ async function serve({ port }: { port?: number }): Promise<void> {
 
 function program(glossary: Glossary, finish: (outcome: keyof typeof EXIT_STATUS) => void): Command {
   const root = new Command('rasterproof')
-    .description('Tells whether a GPU drew the right picture, and why any pixel differs.')
+    .description('Snapshots WebGL and WebGPU frames, and tells whether a GPU drew the right picture.')
     .version(version)
     .exitOverride()
     .addHelpText('afterAll', ({ command }) => {
