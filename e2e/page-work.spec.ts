@@ -35,6 +35,7 @@ test('a file too large for a link, and its edits, outlive a reload and the tab',
   await tab.page.getByText('Your files', { exact: true }).click();
   await tab.press('Forget my files and edits');
   await expect(tab.scene).toHaveText('two-boxes');
+  await expect(tab.page).not.toHaveURL(/json=/);
   await tab.page.goto(tab.url + link);
   await expect(tab.page.getByRole('alert')).toContainText('open that file to go on');
 });

@@ -152,8 +152,9 @@ export class Opener {
   forget(): void {
     this.attempt(async (turn) => {
       await Promise.all([this.visits.forget(), closeAll()]);
-      this.store.set({ own: [] });
       await this.open(turn, FIRST_CHOICES.source, { how: 'replace', choices: FIRST_CHOICES });
+      // Any sooner, the menu would name the first scene while the last one still shows.
+      if (turn === this.turn) this.store.set({ own: [] });
     });
   }
 
