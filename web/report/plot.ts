@@ -3,8 +3,10 @@
 import { type Content, html, type Markup } from './markup.ts';
 import { figure } from './words.ts';
 
-const WIDTH = 520;
-const HEIGHT = 260;
+/** About a phone's width in CSS pixels, since the text shrinks with the chart. */
+const WIDTH = 360;
+const HEIGHT = 230;
+const DIGIT_WIDTH = 8;
 const COLORS = ['#2f8fdd', '#e69f00', '#cc79a7'];
 const DASHES = ['none', '6 4', '2 3'];
 
@@ -37,9 +39,14 @@ function scale(ticks: number[], from: number, to: number): (value: number) => nu
   return (value) => Number((from + ((value - low) / (high - low)) * (to - from)).toFixed(1));
 }
 
+/** Room for the longest of some numbers, and a gap. */
+function widthOf(labels: string[]): number {
+  return DIGIT_WIDTH * (1 + Math.max(...labels.map(({ length }) => length)));
+}
+
 function chart(title: string, height: number, body: Content): Markup {
   return html`<svg xmlns="http://www.w3.org/2000/svg" class="plot" viewBox="0 0 ${WIDTH} ${height}" role="img" aria-label="${title}" font-family="system-ui, sans-serif" font-size="12" fill="currentColor">
-<text x="0" y="14" font-weight="600" font-size="13">${title}</text>${body}</svg>`;
+<text x="0" y="14" font-weight="600">${title}</text>${body}</svg>`;
 }
 
 export function lineChart({ title, xLabel, series, marker }: LineChart): Markup {
@@ -48,11 +55,14 @@ export function lineChart({ title, xLabel, series, marker }: LineChart): Markup 
     const values = [...points.map((point) => point[axis]), ...more];
     return axisTicks(Math.min(...values), Math.max(...values));
   };
-  const [left, right, top, bottom] = [52, WIDTH - 14, 46, HEIGHT - 40];
   const xTicks = ticksOf(0);
   const yTicks = ticksOf(1, 0);
+  const labelWidth = widthOf(xTicks.map((tick) => figure(tick, 6)));
+  const left = Math.max(labelWidth / 2, widthOf(yTicks.map((tick) => figure(tick))));
+  const [right, top, bottom] = [WIDTH - labelWidth / 2, 46, HEIGHT - 40];
   const x = scale(xTicks, left, right);
   const y = scale(yTicks, bottom, top);
+  const labelEvery = Math.ceil((labelWidth * (xTicks.length - 1)) / (right - left));
 
   return chart(title, HEIGHT, [
     yTicks.map(
@@ -60,13 +70,14 @@ export function lineChart({ title, xLabel, series, marker }: LineChart): Markup 
 <text x="${left - 6}" y="${y(tick) + 4}" text-anchor="end">${figure(tick)}</text>`,
     ),
     xTicks.map(
-      (tick) =>
+      (tick, index) =>
+        index % labelEvery === 0 &&
         html`<text x="${x(tick)}" y="${bottom + 16}" text-anchor="middle">${figure(tick, 6)}</text>`,
     ),
     html`<text x="${(left + right) / 2}" y="${HEIGHT - 6}" text-anchor="middle">${xLabel}</text>`,
     marker &&
       html`<path d="M${x(marker.x)} ${top}V${bottom}" stroke="currentColor" stroke-dasharray="3 3"/>
-<text x="${x(marker.x) + (x(marker.x) > WIDTH * 0.7 ? -5 : 5)}" y="${top + 12}" text-anchor="${x(marker.x) > WIDTH * 0.7 ? 'end' : 'start'}">${marker.label}</text>`,
+<text x="${x(marker.x) + (x(marker.x) > WIDTH * 0.6 ? -5 : 5)}" y="${top + 12}" text-anchor="${x(marker.x) > WIDTH * 0.6 ? 'end' : 'start'}">${marker.label}</text>`,
     series.map((line, index) => {
       const stroke = html`fill="none" stroke="${COLORS[index]}" stroke-width="2" stroke-dasharray="${DASHES[index]}"`;
       const legendX = left + index * 150;
@@ -78,17 +89,17 @@ ${line.dots && line.points.map(([a, b]) => html`<circle cx="${x(a)}" cy="${y(b)}
 }
 
 export function barChart(title: string, bars: [string, number][]): Markup {
-  const rowHeight = 24;
+  const rowHeight = 34;
   const largest = Math.max(...bars.map(([, value]) => value)) || 1;
-  const x = scale([0, largest], 0, 200);
+  const x = scale([0, largest], 0, WIDTH - 10 * DIGIT_WIDTH);
   return chart(
     title,
-    32 + bars.length * rowHeight,
+    28 + bars.length * rowHeight,
     bars.map(([name, value], index) => {
       const top = 28 + index * rowHeight;
-      return html`<text x="248" y="${top + 12}" text-anchor="end">${name}</text>
-<rect x="256" y="${top}" width="${Math.max(1, x(value))}" height="16" fill="${COLORS[0]}"/>
-<text x="${262 + x(value)}" y="${top + 12}">${figure(value, Number.isInteger(value) ? 7 : 3)}</text>`;
+      return html`<text x="0" y="${top + 11}">${name}</text>
+<rect x="0" y="${top + 16}" width="${Math.max(1, x(value))}" height="11" fill="${COLORS[0]}"/>
+<text x="${6 + x(value)}" y="${top + 26}">${figure(value, Number.isInteger(value) ? 7 : 3)}</text>`;
     }),
   );
 }
