@@ -122,6 +122,10 @@ test('edits that were left for another scene are offered again, after the tab wa
   await bench.page.close();
   await tab.open();
   await expect(tab.verdict).toContainText('26 triangles at 128×128');
+  // An edit that is taken back does not take the place of those on offer.
+  await tab.type('Resolution', 70);
+  await tab.type('Resolution', 128);
+  await tab.page.reload();
   await tab.press('Bring them back');
   await expect(tab.verdict).toContainText('26 triangles at 50×50');
   await expect(offer).toBeHidden();

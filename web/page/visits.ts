@@ -49,6 +49,9 @@ export class Visits {
   private id = '';
   private timer: ReturnType<typeof setTimeout> | undefined;
   private warned = false;
+  /** By scene, the visit whose edits were last looked up to be offered. */
+  private readonly offered = new Map<string, string | undefined>();
+  private wasEdited = false;
 
   constructor(private readonly store: PageStore) {
     store.watch([...CHOICE_KEYS, 'used', 'playing', 'dragging'], ({ playing, dragging }) => {
@@ -95,7 +98,9 @@ export class Visits {
 
   /** The text that a scene of this name had when it was last edited. */
   async lastEditsOf(entry: string): Promise<string | undefined> {
-    return (await this.find(await this.orWarn(edited.get(entry))))?.choices.json || undefined;
+    const id = await this.orWarn(edited.get(entry));
+    this.offered.set(entry, id);
+    return (await this.find(id))?.choices.json || undefined;
   }
 
   dropEditsOf(entry: string): void {
@@ -154,9 +159,13 @@ export class Visits {
     if (!id) return;
     const { entry, kept = '' } = store.state.source;
     const choices = choicesOf(store.state);
+    // An edit that has been undone gives its place back to the edits that are still on offer.
+    const offer = this.wasEdited && store.state.earlierEdits && this.offered.get(entry);
+    const lastEdited = choices.json ? id : offer;
+    this.wasEdited = choices.json !== '';
     const writes = [
       visits.put(id, { choices, waiting }),
-      choices.json && edited.put(entry, id),
+      lastEdited && edited.put(entry, lastEdited),
       ...(kept ? ['', entry] : ['']).map((key) => latest.put(key, { entry, kept, visit: id })),
     ];
     void this.orWarn(Promise.all(writes));
