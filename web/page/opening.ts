@@ -108,7 +108,7 @@ export class Opener {
         this.store.set({ opening: 'your files' });
         const picked = await copying;
         const recordings = await recordingsAmong(picked);
-        if (recordings.length > 0) await openRecordings(this.store, recordings);
+        if (recordings.length > 0) await this.showRecordings(recordings, picked);
         else if (picked.size > 0) await this.openPicked(turn, picked);
       });
       return this.underWay;
@@ -235,6 +235,20 @@ export class Opener {
     const own = [...(BUILT_IN_SCENES.get(source.entry)?.files ?? [])];
     const files = new Map(own.map(([path, bytes]) => [path, new Blob([bytes])]));
     return { entry, files: files.set(entry, new Blob([original])) };
+  }
+
+  private async showRecordings(recordings: [string, Blob][], picked: Files): Promise<void> {
+    const { store, visits } = this;
+    if (!(await openRecordings(store, recordings))) return;
+    // Back then returns to the section that the recording has taken the screen from.
+    if (store.state.section !== 'recordings') {
+      await visits.writeUrl();
+      visits.enter('push', { section: 'recordings', playing: false }, visits.waiting);
+    }
+    const scenes = await entriesAmong(picked);
+    const left = scenes.filter((entry) => recordings.every(([path]) => path !== entry));
+    if (left.length > 0)
+      store.set({ hint: `Only the recordings were opened. Open ${names(left)} without them.` });
   }
 
   private async openPicked(turn: number, picked: Files): Promise<void> {

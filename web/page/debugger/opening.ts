@@ -26,8 +26,9 @@ function unusedName(name: string, taken: OpenRecording[]): string {
 /**
  * Those that can be replayed join the open ones, and the rest are named in a notice. Of several,
  * the last is shown with its changes since the one before it. The files must be copies.
+ * Tells whether any was opened.
  */
-export async function openRecordings(store: PageStore, files: [string, Blob][]): Promise<void> {
+export async function openRecordings(store: PageStore, files: [string, Blob][]): Promise<boolean> {
   const problems: string[] = [];
   let lastId: string | undefined;
   await loadLibrary();
@@ -47,7 +48,6 @@ export async function openRecordings(store: PageStore, files: [string, Blob][]):
     lastId = id;
   }
   store.set({ opening: undefined, notice: problems.join('; ') || undefined });
-  if (!lastId) return;
-  show(lastId);
-  store.set({ section: 'recordings', playing: false });
+  if (lastId) show(lastId);
+  return lastId !== undefined;
 }
