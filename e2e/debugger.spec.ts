@@ -3,6 +3,7 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect } from '@playwright/test';
 import { audit } from './page-support.ts';
 import { test as base } from './recording-support.ts';
+import { Workbench } from './workbench.js';
 
 const FRAGMENT = `#version 300 es
 precision highp float;
@@ -352,6 +353,45 @@ test('a slider replays the frame, says so, and is kept through a reload', async 
   await bench.press('Restore the recorded frame');
   await frame.expectColor([4, 4], BLENDED);
   await expect(frame.edited).toBeHidden();
+});
+
+test('a recording names the model that came with it, and Back leaves it', async ({
+  bench,
+  fileOf,
+}) => {
+  const buffer = Buffer.from('v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n');
+  const { page } = bench;
+  await bench.open();
+  await bench.pickFiles([
+    await fileOf('six.rprec'),
+    { name: 'a.obj', mimeType: 'text/plain', buffer },
+  ]);
+  await new Debugger(bench).expectColor([4, 4], BLENDED);
+  await expect(page.locator('#hint')).toContainText('Open a.obj without them');
+  await page.goBack();
+  await bench.expectVerdict('pass');
+});
+
+test('a second tab shares edits and closing, and writes over neither', async ({
+  frame,
+  fileOf,
+}) => {
+  const { page, bench } = frame;
+  const other = new Debugger(new Workbench(await page.context().newPage(), bench.url));
+  await other.page.goto(page.url());
+  await expect(other.page.getByText('Why is this pixel that colour?')).toBeVisible();
+  await frame.open(await fileOf('six.rprec'));
+  await other.expectColor([4, 4], BLENDED);
+  await frame.step('Draw 0').click();
+  await bench.pick('Uniforms');
+  await page.locator('summary', { hasText: 'tint' }).click();
+  await frame.type('tint.z, typed', 1);
+  await other.expectColor([4, 4], [153, 102, 153]);
+  await other.choosePixel(4, 4);
+  await page.reload();
+  await expect(frame.edited).toBeVisible();
+  await other.bench.press('Close');
+  await expect(page.getByText('Why is this pixel that colour?')).toBeVisible();
 });
 
 test('two recordings show their changes, and a finding leads to its line and pixels', async ({

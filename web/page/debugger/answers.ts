@@ -4,7 +4,7 @@ import { useLayoutEffect, useState } from 'preact/hooks';
 import { messageOf } from '../../core/errors.ts';
 import { Store } from '../store.ts';
 import { useStore } from '../view.tsx';
-import { fileOf } from './library.ts';
+import { fileOf, library } from './library.ts';
 import { Connection, type Replay, replayer, type Subject } from './replayer.ts';
 
 /** A patient question waits this long for a drag or a scroll to end, so as not to hold it up. */
@@ -63,13 +63,14 @@ function keep(key: string, running: Running | undefined): void {
   analyses.set({ byKey });
 }
 
-export function forgetAnalyses(id: string): void {
+// Those of a recording that has been closed are ended.
+library.watch(['open'], ({ open }) => {
   for (const [key, { ids, connection }] of analyses.state.byKey) {
-    if (!ids.includes(id)) continue;
+    if (ids.every((id) => open.some((each) => each.id === id))) continue;
     keep(key, undefined);
     connection.end();
   }
-}
+});
 
 /** Of recordings as they were recorded. */
 export function useAnalysis<T>(

@@ -8,7 +8,7 @@ import { count, counted } from '../../report/words.ts';
 import { Button, Menu } from '../fields.tsx';
 import type { PageStore } from '../state.ts';
 import { Html, useStore } from '../view.tsx';
-import { forgetAnalyses, useAnswer } from './answers.ts';
+import { useAnswer } from './answers.ts';
 import type { OpenRecording } from './choices.ts';
 import { type Frame, imageOf } from './frame.ts';
 import { change, close, library, loadLibrary, show } from './library.ts';
@@ -108,10 +108,6 @@ export function Recordings(props: {
 
   const others = open.toSorted((a, b) => a.shownAt - b.shownAt);
   const chosen = others.pop();
-  const closeOne = (id: string): void => {
-    forgetAnalyses(id);
-    void close(id);
-  };
   return (
     <>
       <div class="toolbar">
@@ -127,7 +123,7 @@ export function Recordings(props: {
           <Button class={chosen ? undefined : 'primary'} onClick={() => picker.current?.click()}>
             Open recordings
           </Button>
-          {chosen && <Button onClick={() => closeOne(chosen.id)}>Close</Button>}
+          {chosen && <Button onClick={() => close(chosen.id)}>Close</Button>}
         </div>
         <input
           ref={picker}
