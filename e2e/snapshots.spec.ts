@@ -211,7 +211,7 @@ test('a seed and a clock hold for all that a page reads', async ({ shared, site 
     [{ clock: null }, 'clock must be'],
     [{ sead: 1 }, 'no option "sead"'],
   ])
-    await expect(startRecording({}, options)).rejects.toThrow(cause);
+    await expect(startRecording({ addInitScript() {} }, options)).rejects.toThrow(cause);
 });
 
 test("it records under Playwright's clock, even if that came first", async ({ shared, site }) => {

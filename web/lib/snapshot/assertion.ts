@@ -20,6 +20,9 @@ const HOW_TO_SETTLE =
   'If the page is animated, stop its time and seed its random numbers:\n' +
   '  test.use({ recording: { clock: 0, seed: 1 } });';
 
+/** Linting takes many replays, and someone waits for a failure. The update then lints the frame. */
+const MOST_PIXELS_LINTED_IN_FAILURE = 640 * 480;
+
 const accepted = ({ message }: Fault): string => `the baseline keeps this as known: ${message}`;
 
 export interface Request {
@@ -118,7 +121,8 @@ export class Assertion {
     const { mode, request } = this;
     const matches = await this.matches(frame);
     const { stored } = this;
-    const hazards = await this.newHazards(frame);
+    const mayWrite = stored.state === 'missing' || mode === 'all' || mode === 'changed';
+    const hazards = await this.newHazards(frame, !matches && !mayWrite);
     const replaces = mode === 'all' || (mode === 'changed' && (!matches || hazards.length > 0));
     const writes = !request.isNot && (stored.state === 'missing' || replaces);
     const holds = writes || (stored.state === 'whole' && matches !== request.isNot);
@@ -152,9 +156,11 @@ export class Assertion {
     return { paragraphs };
   }
 
-  private async newHazards(frame: Replayed): Promise<Fault[]> {
+  private async newHazards(frame: Replayed, failsAnyway: boolean): Promise<Fault[]> {
     const { stored, request } = this;
     if (request.isNot || request.allow.includes('hazard')) return [];
+    const { width, height } = await frame.image();
+    if (failsAnyway && width * height > MOST_PIXELS_LINTED_IN_FAILURE) return [];
     const hazards = await frame.hazards(stored.state === 'whole' ? stored : undefined);
     return hazards.map((hazard) => ({ name: 'hazard', message: hazardText(hazard) }));
   }
