@@ -173,7 +173,9 @@ async function serve({ port }: { port?: number }): Promise<void> {
 
 function program(glossary: Glossary, finish: (outcome: keyof typeof EXIT_STATUS) => void): Command {
   const root = new Command('rasterproof')
-    .description('Snapshots WebGL and WebGPU frames, and tells whether a GPU drew the right picture.')
+    .description(
+      'Snapshots WebGL and WebGPU frames, and tells whether a GPU drew the right picture.',
+    )
     .version(version)
     .exitOverride()
     .addHelpText('afterAll', ({ command }) => {
