@@ -95,6 +95,10 @@ test('a reload in the middle of unbroken typing keeps every letter', async ({ be
   };
   await bench.open();
   await bench.pick('JSON');
+  // As when the browser is too busy to get to any of these writes before the page is left.
+  await bench.page.evaluate(() => {
+    IDBObjectStore.prototype.put = () => {};
+  });
   await typeAndReload();
 
   await bench.drop([saved('large.obj', LARGE_OBJ)]);

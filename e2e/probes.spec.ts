@@ -216,6 +216,8 @@ test('the Precision section probes the device and tries what is typed', async ({
   await bench.press('Workbench');
   await bench.press('Precision');
   await expect(box('t to')).toHaveValue('2,5');
+  await page.reload();
+  await expect(box('t to')).toHaveValue('2,5');
   await expect(box('t to')).toHaveAttribute('aria-invalid', 'true');
   await box('t to').fill('2');
   await expect(own.getByRole('status')).toContainText('the range of t ends before it starts');

@@ -60,6 +60,57 @@ export class Shelf<Value> {
   }
 }
 
+const mapToJson = (_key: string, value: unknown): unknown =>
+  value instanceof Map ? { entriesOfMap: [...value] } : value;
+const mapFromJson = (
+  _key: string,
+  value: { entriesOfMap?: [unknown, unknown][] } | null,
+): unknown => (value?.entriesOfMap ? new Map(value.entriesOfMap) : value);
+
+/**
+ * One value, written at once as the page is left. A busy browser drops the writes to IndexedDB that
+ * still wait then. If this is refused too, as when the value is too large, only the shelf has it.
+ */
+export class PartingCopy<Value> {
+  private readonly key: string;
+  private held: { id: string; value: Value } | undefined;
+
+  constructor(name: string) {
+    this.key = `rasterproof-${name}`;
+    this.unlessRefused(() => {
+      this.held = JSON.parse(sessionStorage.getItem(this.key) ?? 'null', mapFromJson) ?? undefined;
+    });
+  }
+
+  get(id: string): Value | undefined {
+    return this.held?.id === id ? this.held.value : undefined;
+  }
+
+  put(id: string, value: Value): void {
+    this.held = { id, value };
+    this.unlessRefused(() =>
+      sessionStorage.setItem(this.key, JSON.stringify(this.held, mapToJson)),
+    );
+  }
+
+  dropIfOf(id: string): void {
+    if (this.held?.id === id) this.drop();
+  }
+
+  drop(): void {
+    this.held = undefined;
+    this.unlessRefused(() => sessionStorage.removeItem(this.key));
+  }
+
+  private unlessRefused(work: () => void): void {
+    try {
+      work();
+    } catch {
+      // The shelf has the value too.
+    }
+  }
+}
+
 /** Each set of files that were opened together, by their paths. */
 export const keptFiles = new Shelf<ReadonlyMap<string, Blob>>('files');
 

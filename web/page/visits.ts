@@ -2,7 +2,7 @@
 // follows a little later, as browsers limit how often it may be written, and may hold less.
 
 import { messageOf } from '../core/errors.ts';
-import { keptFiles, newId, Shelf } from './kept.ts';
+import { keptFiles, newId, PartingCopy, Shelf } from './kept.ts';
 import { writeLink } from './link.ts';
 import { type Choices, FIRST_CHOICES, type OwnScene, type PageStore, type State } from './state.ts';
 
@@ -21,6 +21,7 @@ export interface Visit {
 }
 
 const visits = new Shelf<Visit>('visits');
+const parting = new PartingCopy<Visit>('visit');
 /** The last visit to each of a person's own scenes, by its path. Under '' is the last of all. */
 const latest = new Shelf<OwnScene & { visit: string }>('latest');
 /** The last visit in which a scene was edited, by the scene's name or path. */
@@ -63,7 +64,10 @@ export class Visits {
       }, LINK_EVERY_MS);
     });
     store.watch(['json'], ({ playing, dragging }) => playing && !dragging && this.keep());
-    window.addEventListener('pagehide', () => this.keep());
+    window.addEventListener('pagehide', () => {
+      this.keep();
+      if (this.id && !this.waiting) parting.put(this.id, { choices: choicesOf(store.state) });
+    });
   }
 
   /** The id in the browser's present entry. One that a person typed or followed has none. */
@@ -86,7 +90,7 @@ export class Visits {
   }
 
   async find(id: string | undefined): Promise<Visit | undefined> {
-    const visit = id ? await this.orWarn(visits.get(id)) : undefined;
+    const visit = id ? (parting.get(id) ?? (await this.orWarn(visits.get(id)))) : undefined;
     return visit && { ...visit, choices: { ...FIRST_CHOICES, ...visit.choices } };
   }
 
@@ -129,6 +133,7 @@ export class Visits {
 
   async forget(): Promise<void> {
     this.id = '';
+    parting.drop();
     await Promise.all([visits.clear(), latest.clear(), edited.clear(), keptFiles.clear()]);
   }
 
@@ -157,6 +162,7 @@ export class Visits {
   private keep(): void {
     const { id, waiting, store } = this;
     if (!id) return;
+    parting.dropIfOf(id);
     const { entry, kept = '' } = store.state.source;
     const choices = choicesOf(store.state);
     // An edit that has been undone gives its place back to the edits that are still on offer.
