@@ -19,7 +19,7 @@ class DrawStore {
   DrawStore& operator=(const DrawStore&) = delete;
   virtual ~DrawStore() = default;
 
-  // A cryptographic digest of the parts, one after another, and of this build of the core.
+  // A digest of the parts and of this build of the core, which no others share by chance.
   virtual std::string keyOf(std::span<const std::span<const std::byte>> parts) = 0;
   // The very bytes that were written, or none.
   virtual cmd::Bytes read(const std::string& key) = 0;
