@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect } from '@playwright/test';
 import { unzipSync } from 'fflate';
-import { BIN, gltfOf, MTL, OBJ, saved, sceneOf } from './own-files.ts';
+import { BIN, gltfOf, LARGE_OBJ, MTL, OBJ, saved, sceneOf } from './own-files.ts';
 import { test } from './page-support.ts';
 import { rasterproof } from './support.ts';
 
@@ -125,7 +125,7 @@ test('a link to a large model asks for the file, and a damaged link says so', as
   bench,
   newBench,
 }) => {
-  const large = saved('large.obj', `${OBJ}${'# padding\n'.repeat(30_000)}`);
+  const large = saved('large.obj', LARGE_OBJ);
   await bench.open();
   await bench.drop([large]);
   await expect(bench.verdict).toContainText(/\b4 triangles/);

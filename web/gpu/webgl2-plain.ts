@@ -13,7 +13,7 @@ import {
   vertexLayoutOf,
 } from './plain-pass.ts';
 import {
-  bindNewBuffer,
+  bindFilledBuffer,
   bindNewVertexArray,
   type Defer,
   type Gl,
@@ -119,11 +119,8 @@ function bindNewTarget(gl: Gl, binding: GLenum, pass: PlainPass, defer: Defer): 
 }
 
 function drawAll(gl: Gl, pass: PlainPass, program: WebGLProgram, defer: Defer): void {
-  const fill = (target: GLenum, data: ArrayBufferView): WebGLBuffer => {
-    const buffer = bindNewBuffer(gl, target, defer);
-    gl.bufferData(target, data, gl.STATIC_DRAW);
-    return buffer;
-  };
+  const fill = (target: GLenum, data: ArrayBufferView): WebGLBuffer =>
+    bindFilledBuffer(gl, target, data, defer);
   bindNewVertexArray(gl, defer);
   fill(gl.ELEMENT_ARRAY_BUFFER, pass.indices);
   fill(gl.ARRAY_BUFFER, pass.vertices);

@@ -53,6 +53,17 @@ export function bindNewBuffer(gl: Gl, target: GLenum, defer: Defer): WebGLBuffer
   return buffer;
 }
 
+export function bindFilledBuffer(
+  gl: Gl,
+  target: GLenum,
+  data: ArrayBufferView,
+  defer: Defer,
+): WebGLBuffer {
+  const buffer = bindNewBuffer(gl, target, defer);
+  gl.bufferData(target, data, gl.STATIC_DRAW);
+  return buffer;
+}
+
 export function bindNewVertexArray(gl: Gl, defer: Defer): void {
   const vertexArray = gl.createVertexArray();
   defer(() => gl.deleteVertexArray(vertexArray));

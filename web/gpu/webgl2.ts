@@ -14,6 +14,7 @@ import { glslFor } from './shaders.ts';
 import { MATERIAL_BYTES, packMaterials, packView } from './uniforms.ts';
 import { drawPlainPass } from './webgl2-plain.ts';
 import {
+  bindFilledBuffer,
   bindNewBuffer,
   bindNewTargets,
   bindNewVertexArray,
@@ -147,11 +148,8 @@ export class WebGl2Backend implements Backend {
     gl.depthFunc(plan.noDepthTest ? gl.ALWAYS : gl.LESS);
     gl.frontFace(plan.clockwiseFront ? gl.CW : gl.CCW);
 
-    const upload = (target: GLenum, data: ArrayBufferView): WebGLBuffer => {
-      const buffer = bindNewBuffer(gl, target, defer);
-      gl.bufferData(target, data, gl.STATIC_DRAW);
-      return buffer;
-    };
+    const upload = (target: GLenum, data: ArrayBufferView): WebGLBuffer =>
+      bindFilledBuffer(gl, target, data, defer);
     bindNewVertexArray(gl, defer);
     upload(gl.ELEMENT_ARRAY_BUFFER, frame.indices);
     upload(gl.ARRAY_BUFFER, frame.vertices);

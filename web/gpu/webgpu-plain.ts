@@ -8,13 +8,12 @@ import {
   type PlainPass,
   type PlainTexture,
   packUniforms,
-  sizeOfLevel,
   TEXEL_BYTES,
   vertexLayoutOf,
 } from './plain-pass.ts';
 import { paddedRowPixels } from './readback.ts';
 import type { Recent } from './recent.ts';
-import { type Resources, withErrorScopes, withResources } from './webgpu-support.ts';
+import { type Resources, withErrorScopes, withResources, writeLevels } from './webgpu-support.ts';
 
 const DEPTH_FORMAT = 'depth32float';
 
@@ -29,12 +28,7 @@ function upload(device: GPUDevice, image: PlainImage): GPUTexture {
     textureBindingViewDimension: dimensionOf(image),
     usage: GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST,
   });
-  for (const [mipLevel, texels] of image.levels.entries()) {
-    const size = sizeOfLevel(image, mipLevel);
-    const layout = { bytesPerRow: texels.byteLength / size[1] };
-    for (let face = 0; face < faces; face++)
-      device.queue.writeTexture({ texture, mipLevel, origin: [0, 0, face] }, texels, layout, size);
-  }
+  writeLevels(device, texture, image.levels);
   return texture;
 }
 

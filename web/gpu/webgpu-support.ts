@@ -1,5 +1,7 @@
 // What every user of a WebGPU device needs: errors that are noticed, and resources that are freed.
 
+import { sizeOfLevel } from './plain-pass.ts';
+
 const ERROR_FILTERS: GPUErrorFilter[] = ['validation', 'out-of-memory', 'internal'];
 
 /** Runs `work`, and rejects if it caused a WebGPU error. */
@@ -78,5 +80,19 @@ export async function withResources<T>(
     return await namingLoss(device, () => work(resources));
   } finally {
     resources.destroy();
+  }
+}
+
+/** Every layer, such as each face of a cube, gets the same texels. */
+export function writeLevels(
+  device: GPUDevice,
+  texture: GPUTexture,
+  levels: ArrayBufferView<ArrayBuffer>[],
+): void {
+  for (const [mipLevel, texels] of levels.entries()) {
+    const size = sizeOfLevel(texture, mipLevel);
+    const layout = { bytesPerRow: texels.byteLength / size[1] };
+    for (let layer = 0; layer < texture.depthOrArrayLayers; layer++)
+      device.queue.writeTexture({ texture, mipLevel, origin: [0, 0, layer] }, texels, layout, size);
   }
 }

@@ -63,10 +63,6 @@ export function randomTexture(): ProbeTexture {
   };
 }
 
-export function levelSize({ width, height }: ProbeTexture, level: number): [number, number] {
-  return [Math.max(width >> level, 1), Math.max(height >> level, 1)];
-}
-
 /** Three floats for each corner, in the API's own clip space. */
 export function clipPositions(probe: Probe, api: 'webgl' | 'webgpu'): Float32Array<ArrayBuffer> {
   const scaled = (px: number): number => (2 * px) / probe.sidePx - 1;

@@ -1,8 +1,8 @@
 // Draws the probes with WebGL 2.
 
+import { sizeOfLevel } from '../../gpu/plain-pass.ts';
 import {
   clipPositions,
-  levelSize,
   type Probe,
   type ProbeFormat,
   type ProbeTexture,
@@ -48,7 +48,7 @@ function bindTexture(gl: Gl, unit: number, texture: ProbeTexture): void {
   for (const [level, texels] of texture.levels.entries()) {
     for (let face = 0; face < (texture.cube ? 6 : 1); face++) {
       const image = texture.cube ? gl.TEXTURE_CUBE_MAP_POSITIVE_X + face : target;
-      gl.texSubImage2D(image, level, 0, 0, ...levelSize(texture, level), gl.RGBA, type, texels);
+      gl.texSubImage2D(image, level, 0, 0, ...sizeOfLevel(texture, level), gl.RGBA, type, texels);
     }
   }
   const linear = texture.filter === 'linear';

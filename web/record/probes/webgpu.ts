@@ -2,13 +2,13 @@
 
 import {
   clipPositions,
-  levelSize,
   type Probe,
   type ProbeTexture,
   passLabel,
   randomTexture,
 } from '../../gpu/probes/probe.ts';
 import { wgslOf } from '../../gpu/probes/shaders.ts';
+import { writeLevels } from '../../gpu/webgpu-support.ts';
 
 const SHOW_SHADER = `
 @group(0) @binding(0) var shown: texture_2d<f32>;
@@ -30,12 +30,7 @@ function upload(device: GPUDevice, source: ProbeTexture): GPUTextureView {
     mipLevelCount: source.levels.length,
     usage: GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST,
   });
-  for (const [mipLevel, texels] of source.levels.entries()) {
-    const size = levelSize(source, mipLevel);
-    const layout = { bytesPerRow: texels.byteLength / size[1] };
-    for (let face = 0; face < faces; face++)
-      device.queue.writeTexture({ texture, mipLevel, origin: [0, 0, face] }, texels, layout, size);
-  }
+  writeLevels(device, texture, source.levels);
   return texture.createView({ dimension: source.cube ? 'cube' : '2d' });
 }
 
