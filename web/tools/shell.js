@@ -70,28 +70,38 @@ export function runPackage(name, args, env) {
   run(join(root, 'node_modules', '.bin', name), args, env);
 }
 
+/** How much of a failed task's output is shown again after another task's has buried it. */
+const REPEATED_LINES = 80;
+
 /**
  * Runs several of tasks.js's tasks at the same time. The first one's output shows as it comes, and
- * each other's once all have ended, so that no two are mixed.
+ * each other's once all have ended, so that no two are mixed. The output always ends with a failure,
+ * if there was one: that is where a reader of a long log looks.
  * @param {...string} names
  */
 export async function runTogether(...names) {
   const ended = await Promise.all(
     names.map(async (name, index) => {
-      const stdio = index === 0 ? 2 : 'pipe';
       const child = spawn(process.execPath, ['web/tools/tasks.js', name], {
         cwd: root,
-        stdio: ['ignore', stdio, stdio],
+        stdio: ['ignore', 'pipe', 'pipe'],
       });
       /** @type {Buffer[]} */
-      const output = [];
-      for (const stream of [child.stdout, child.stderr])
-        stream?.on('data', (chunk) => output.push(chunk));
+      const chunks = [];
+      for (const stream of [child.stdout, child.stderr]) {
+        stream.on('data', (chunk) => chunks.push(chunk));
+        if (index === 0) stream.pipe(process.stderr, { end: false });
+      }
       const [status] = await once(child, 'close');
-      return { name, status, output };
+      return { name, status, output: Buffer.concat(chunks).toString() };
     }),
   );
-  for (const { output } of ended) process.stderr.write(Buffer.concat(output));
-  const failed = ended.filter(({ status }) => status !== 0).map(({ name }) => name);
-  if (failed.length > 0) throw new TaskError(`${failed.join(' and ')} failed`);
+  for (const { output } of ended.slice(1)) process.stderr.write(output);
+  const failed = ended.filter(({ status }) => status !== 0);
+  for (const { name, output } of failed.filter((task) => task !== ended.at(-1))) {
+    announce(`The end of the output of ${name}`);
+    process.stderr.write(output.split('\n').slice(-REPEATED_LINES).join('\n'));
+  }
+  if (failed.length > 0)
+    throw new TaskError(`${failed.map(({ name }) => name).join(' and ')} failed`);
 }
