@@ -95,10 +95,12 @@ test('a reload in the middle of unbroken typing keeps every letter', async ({ be
   };
   await bench.open();
   await bench.pick('JSON');
-  // As when the browser is too busy to get to any of these writes before the page is left.
+  // As when none of these writes is done before the page is left.
   await bench.page.evaluate(() => {
     IDBObjectStore.prototype.put = () => {};
   });
+  // As when the URL is written while the reload is under way.
+  await bench.page.addInitScript(() => history.replaceState(null, ''));
   await typeAndReload();
 
   await bench.drop([saved('large.obj', LARGE_OBJ)]);

@@ -68,46 +68,38 @@ const mapFromJson = (
 ): unknown => (value?.entriesOfMap ? new Map(value.entriesOfMap) : value);
 
 /**
- * One value, written at once as the page is left. A busy browser drops the writes to IndexedDB that
- * still wait then. If this is refused too, as when the value is too large, only the shelf has it.
+ * One value that outlives a reload of this tab. Unlike a shelf, it is written at once, so it serves
+ * as the page is left. A value that the browser refuses, as when it is too large, is dropped.
  */
-export class PartingCopy<Value> {
+export class TabNote<Value> {
   private readonly key: string;
-  private held: { id: string; value: Value } | undefined;
+  private held: Value | undefined;
 
   constructor(name: string) {
     this.key = `rasterproof-${name}`;
-    this.unlessRefused(() => {
+    unlessRefused(() => {
       this.held = JSON.parse(sessionStorage.getItem(this.key) ?? 'null', mapFromJson) ?? undefined;
     });
   }
 
-  get(id: string): Value | undefined {
-    return this.held?.id === id ? this.held.value : undefined;
+  get value(): Value | undefined {
+    return this.held;
   }
 
-  put(id: string, value: Value): void {
-    this.held = { id, value };
-    this.unlessRefused(() =>
-      sessionStorage.setItem(this.key, JSON.stringify(this.held, mapToJson)),
-    );
+  set value(value: Value | undefined) {
+    this.held = value;
+    unlessRefused(() => {
+      sessionStorage.removeItem(this.key);
+      if (value !== undefined) sessionStorage.setItem(this.key, JSON.stringify(value, mapToJson));
+    });
   }
+}
 
-  dropIfOf(id: string): void {
-    if (this.held?.id === id) this.drop();
-  }
-
-  drop(): void {
-    this.held = undefined;
-    this.unlessRefused(() => sessionStorage.removeItem(this.key));
-  }
-
-  private unlessRefused(work: () => void): void {
-    try {
-      work();
-    } catch {
-      // The shelf has the value too.
-    }
+function unlessRefused(work: () => void): void {
+  try {
+    work();
+  } catch {
+    // The shelves and the history have the same, unless the page was left at a bad moment.
   }
 }
 

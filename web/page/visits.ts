@@ -2,7 +2,7 @@
 // follows a little later, as browsers limit how often it may be written, and may hold less.
 
 import { messageOf } from '../core/errors.ts';
-import { keptFiles, newId, PartingCopy, Shelf } from './kept.ts';
+import { keptFiles, newId, Shelf, TabNote } from './kept.ts';
 import { writeLink } from './link.ts';
 import { type Choices, FIRST_CHOICES, type OwnScene, type PageStore, type State } from './state.ts';
 
@@ -21,7 +21,10 @@ export interface Visit {
 }
 
 const visits = new Shelf<Visit>('visits');
-const parting = new PartingCopy<Visit>('visit');
+/** The visit as the page was left, when its last write to the shelf may still have been waiting. */
+const parting = new TabNote<{ id: string; value: Visit }>('visit');
+/** The id of the entry at which the page was left. */
+const leftAt = new TabNote<string>('left-at');
 /** The last visit to each of a person's own scenes, by its path. Under '' is the last of all. */
 const latest = new Shelf<OwnScene & { visit: string }>('latest');
 /** The last visit in which a scene was edited, by the scene's name or path. */
@@ -66,8 +69,15 @@ export class Visits {
     store.watch(['json'], ({ playing, dragging }) => playing && !dragging && this.keep());
     window.addEventListener('pagehide', () => {
       this.keep();
-      if (this.id && !this.waiting) parting.put(this.id, { choices: choicesOf(store.state) });
+      leftAt.value = this.shown ? this.id : undefined;
+      if (this.id && !this.waiting)
+        parting.value = { id: this.id, value: { choices: choicesOf(store.state) } };
     });
+    // Chromium drops an entry's state if its URL is written while a reload is under way.
+    const [arrival] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+    if (arrival?.type === 'reload' && !Visits.asked && leftAt.value)
+      history.replaceState({ visit: leftAt.value }, '');
+    leftAt.value = undefined;
   }
 
   /** The id in the browser's present entry. One that a person typed or followed has none. */
@@ -90,7 +100,9 @@ export class Visits {
   }
 
   async find(id: string | undefined): Promise<Visit | undefined> {
-    const visit = id ? (parting.get(id) ?? (await this.orWarn(visits.get(id)))) : undefined;
+    if (!id) return undefined;
+    const visit =
+      parting.value?.id === id ? parting.value.value : await this.orWarn(visits.get(id));
     return visit && { ...visit, choices: { ...FIRST_CHOICES, ...visit.choices } };
   }
 
@@ -133,7 +145,7 @@ export class Visits {
 
   async forget(): Promise<void> {
     this.id = '';
-    parting.drop();
+    parting.value = undefined;
     await Promise.all([visits.clear(), latest.clear(), edited.clear(), keptFiles.clear()]);
   }
 
@@ -162,7 +174,7 @@ export class Visits {
   private keep(): void {
     const { id, waiting, store } = this;
     if (!id) return;
-    parting.dropIfOf(id);
+    if (parting.value?.id === id) parting.value = undefined;
     const { entry, kept = '' } = store.state.source;
     const choices = choicesOf(store.state);
     // An edit that has been undone gives its place back to the edits that are still on offer.
