@@ -2,8 +2,9 @@
 
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createServer, get } from 'node:http';
+import { dirname } from 'node:path';
 import { expect } from '@playwright/test';
 import { findBrowser } from '../web/tools/find-browser.js';
 import { internals, inWorker, test } from './page-support.ts';
@@ -217,6 +218,16 @@ test('serve listens on loopback, and gives nothing outside its own files', async
     '/exchange-0/0',
   ])
     expect(await statusOf(path), path).toBe(404);
+  server.close();
+});
+
+test('serve outlives a rebuild of its page', async () => {
+  const folder = dirname(saved('old.js', 'old'));
+  const server = await (await internals()).servePage(0, undefined, folder);
+  rmSync(`${folder}/old.js`);
+  saved('new.js', 'new');
+  expect((await fetch(`${server.url}old.js`)).status).toBe(404);
+  expect(await (await fetch(`${server.url}new.js`)).text()).toBe('new');
   server.close();
 });
 

@@ -36,9 +36,13 @@ export interface PageServer {
 }
 
 /** Serves the built page on loopback alone. Port 0 takes any free one. */
-export async function servePage(port: number, exchange?: Exchange): Promise<PageServer> {
-  // Only the files found now are ever served, whatever a path says.
-  const files = sirv(PAGE_FOLDER, { etag: true });
+export async function servePage(
+  port: number,
+  exchange?: Exchange,
+  folder = PAGE_FOLDER,
+): Promise<PageServer> {
+  // With `dev`, a file is looked for when it is asked for, so the page may be rebuilt meanwhile.
+  const files = sirv(folder, { etag: true, dev: true });
   const server = createServer((request, response) => {
     response.setHeader('Cross-Origin-Opener-Policy', 'same-origin');
     response.setHeader('Cross-Origin-Embedder-Policy', 'require-corp');
