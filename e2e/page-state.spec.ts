@@ -1,63 +1,140 @@
 // What is on the screen belongs to the state on the screen.
 
 import { expect } from '@playwright/test';
-import { MTL, OBJ, saved } from './own-files.ts';
+import { MTL, OBJ, saved, sceneOf } from './own-files.ts';
 import { inWorker, NO_WEBGPU, test } from './page-support.ts';
 
-test('a link names the API that its sender saw', async ({ bench, newBench }) => {
-  await bench.open();
-  await expect(bench.page).toHaveURL(/api=webgpu/);
-  const sender = await newBench();
-  await inWorker(sender, NO_WEBGPU);
-  await sender.open();
-  await expect(sender.page).toHaveURL(/api=webgl2/);
-  await bench.page.goto(sender.page.url());
-  await expect(bench.verdict).toContainText(/pass.*WebGL2 on/s);
-  await expect(bench.pane(1)).toHaveAccessibleName('WebGL2');
-});
+/** One square, twice in one place, with its edges through pixel centres. */
+const ownFiles = () => [
+  saved(
+    'twice.json',
+    JSON.stringify({
+      ...sceneOf(),
+      camera: {
+        type: 'orthographic',
+        eye: [0, 0, 32],
+        target: [0, 0, 0],
+        halfHeight: 32,
+        near: 0,
+        far: 64,
+      },
+      objects: [0, 1].map(() => ({ shape: { type: 'model', file: 'square.obj' } })),
+    }),
+  ),
+  saved(
+    'square.obj',
+    'v -20.5 -20.5 0\nv 20.5 -20.5 0\nv 20.5 20.5 0\nv -20.5 20.5 0\nf 1 2 3 4\n',
+  ),
+];
 
-test('the Difference pane is of the API beside it, and names it', async ({ bench }) => {
-  const difference = bench.page.locator('.pane').nth(2);
-  await bench.open('#api=webgl2');
-  await expect(bench.pane(1)).toHaveAccessibleName('WebGL2');
-  await expect(difference).toHaveText('WebGL2 vs CPU');
-  await bench.choose('Second view', 'webgpu');
-  await expect(bench.verdict).toContainText(/pass.*WebGPU on/s);
-  await expect(difference).toHaveText('WebGPU vs CPU');
-  await expect(bench.page.locator('#legend')).toContainText('|WebGPU − CPU raster|');
-});
+/** Each opens a scene, as a link with these parameters would. */
+const OPENERS = {
+  'a built-in scene': (bench, scene, more = '', verdict = 'pass') =>
+    bench.open(`#scene=${scene}${more}`, verdict),
+  "a person's files": async (bench, _scene, more = '', verdict = 'pass') => {
+    await bench.open();
+    await bench.drop(ownFiles());
+    await expect(bench.verdict).toContainText(/pass.* 4 triangles/s);
+    await expect(bench.page).toHaveURL(/twice\.json/);
+    if (!more) return;
+    const link = new URLSearchParams(new URL(bench.page.url()).hash.slice(1));
+    for (const [key, value] of new URLSearchParams(more)) link.set(key, value);
+    await bench.page.goto('about:blank');
+    await bench.open(`#${link}`, verdict);
+    await expect(bench.scene).toHaveText(/twice/);
+  },
+};
 
-test('no result stays after an error, nor under a drag', async ({ bench }) => {
-  const main = bench.page.locator('main');
-  const results = /controls rejected|id mismatches|Pixel 60, 60/;
-  await bench.open('#views=raster,webgpu,causes&pixel=60,60');
-  await expect(main).toContainText('Pixel 60, 60');
-  const { y } = await bench.slider('Tick').boundingBox();
-  await bench.hold(bench.slider('Tick'), 0.1, 0.2);
-  await bench.expectVerdict('stale');
-  await expect(main).not.toContainText(results);
-  expect((await bench.slider('Tick').boundingBox()).y).toBe(y);
-  await bench.page.mouse.up();
-  await expect(main).toContainText('Pixel 60, 60');
+for (const [subject, open] of Object.entries(OPENERS)) {
+  test(`${subject}: a link names the API that its sender saw`, async ({ bench, newBench }) => {
+    await bench.open();
+    await expect(bench.page).toHaveURL(/api=webgpu/);
+    const sender = await newBench();
+    await inWorker(sender, NO_WEBGPU);
+    await open(sender, 'two-boxes');
+    await expect(sender.page).toHaveURL(/api=webgl2/);
+    await bench.page.goto(sender.page.url());
+    await expect(bench.scene).toHaveText(await sender.scene.textContent());
+    await expect(bench.verdict).toContainText(/pass.*WebGL2 on/s);
+    await expect(bench.pane(1)).toHaveAccessibleName('WebGL2');
+  });
 
-  await bench.type('Far', -100);
-  await expect(bench.verdict).toContainText('The scene has a mistake');
-  await expect(main).not.toContainText(results);
-  // A pane with no pixel painted has no share of any colour.
-  for (const pane of [0, 1, 2])
-    await expect.poll(async () => (await bench.look(pane)).share).toBeNaN();
-  await expect(bench.page.getByRole('button', { name: 'Report, JSON' })).toBeDisabled();
-  await bench.press('Experiments');
-  await expect(bench.page.locator('#experiments')).toContainText(/could not run.*far/);
+  test(`${subject}: the Difference pane is of the API beside it, and names it`, async ({
+    bench,
+  }) => {
+    const difference = bench.page.locator('.pane').nth(2);
+    await open(bench, 'two-boxes');
+    for (const api of ['WebGL2', 'WebGPU']) {
+      await bench.choose('Second view', api.toLowerCase());
+      await expect(bench.verdict).toContainText(new RegExp(`pass.*${api} on`, 's'));
+      await expect(bench.pane(1)).toHaveAccessibleName(api);
+      await expect(difference).toHaveText(`${api} vs CPU`);
+      await expect(bench.page.locator('#legend')).toContainText(`|${api} − CPU raster|`);
+    }
+    await bench.choose('API', 'WebGL2');
+    await expect(difference).toHaveText('WebGL2 vs CPU');
+  });
 
-  await bench.press('Workbench');
-  await bench.type('Far', 40);
-  await expect(main).toContainText('Pixel 60, 60');
-  await bench.choose('Break it', 'row-padding');
-  await bench.expectVerdict('error');
-  await expect(main).not.toContainText(results);
-  await expect.poll(async () => (await bench.look(2)).share).toBeNaN();
-});
+  test(`${subject}: the reference is said to be set by hand only while it differs from the device`, async ({
+    bench,
+  }) => {
+    await open(bench, 'shared-edges', '&fillRule=bottom-left', 'fail');
+    await expect(bench.verdict).toContainText('set by hand (fillRule bottom-left)');
+    await bench.choose('API', 'WebGL2');
+    await expect(bench.verdict).toContainText(/pass.*WebGL2 on/s);
+    await expect(bench.verdict).not.toContainText('by hand');
+  });
+
+  test(`${subject}: N goes to the worst pixel from a menu too, and only in the workbench`, async ({
+    bench,
+  }) => {
+    const inspector = bench.page.getByRole('region', { name: 'Pixel inspector' });
+    await open(bench, 'coplanar');
+    for (const [index, name] of ['Scene', 'Break it'].entries()) {
+      const menu = bench.page.getByRole('combobox', { name });
+      const before = await menu.inputValue();
+      await menu.press('n');
+      await expect(inspector).toContainText(`${index + 1} of the 200 worst`);
+      await expect(menu).toHaveValue(before);
+    }
+    await bench.press('Device');
+    await bench.page.keyboard.press('n');
+    await bench.press('Workbench');
+    await expect(inspector).toContainText('2 of the 200 worst');
+  });
+
+  test(`${subject}: no result stays after an error, nor under a drag`, async ({ bench }) => {
+    const main = bench.page.locator('main');
+    const results = /controls rejected|id mismatches|Pixel 60, 60/;
+    await open(bench, 'two-boxes', '&views=raster,webgpu,causes&pixel=60,60');
+    await expect(main).toContainText('Pixel 60, 60');
+    const { y } = await bench.slider('Intensity').boundingBox();
+    await bench.hold(bench.slider('Intensity'), 0.1, 0.2);
+    await bench.expectVerdict('stale');
+    await expect(main).not.toContainText(results);
+    expect((await bench.slider('Intensity').boundingBox()).y).toBe(y);
+    await bench.page.mouse.up();
+    await expect(main).toContainText('Pixel 60, 60');
+
+    await bench.type('Far', -100);
+    await expect(bench.verdict).toContainText('The scene has a mistake');
+    await expect(main).not.toContainText(results);
+    // A pane with no pixel painted has no share of any colour.
+    for (const pane of [0, 1, 2])
+      await expect.poll(async () => (await bench.look(pane)).share).toBeNaN();
+    await expect(bench.page.getByRole('button', { name: 'Report, JSON' })).toBeDisabled();
+    await bench.press('Experiments');
+    await expect(bench.page.locator('#experiments')).toContainText(/could not run.*far/);
+
+    await bench.press('Workbench');
+    await bench.type('Far', 40);
+    await expect(main).toContainText('Pixel 60, 60');
+    await bench.choose('Break it', 'row-padding');
+    await bench.expectVerdict('error');
+    await expect(main).not.toContainText(results);
+    await expect.poll(async () => (await bench.look(2)).share).toBeNaN();
+  });
+}
 
 test('a 0 in a box of the Micropolygons section never leaves the old verdict', async ({
   bench,
@@ -118,30 +195,4 @@ test('a planted fault stays with its scene, and each verdict starts in plain wor
     return document.querySelector('#verdict').dataset.verdict;
   });
   expect(meanwhile).not.toBe('fail');
-});
-
-test('the reference is said to be set by hand only while it differs from the device', async ({
-  bench,
-}) => {
-  await bench.open('#scene=shared-edges&fillRule=bottom-left', 'fail');
-  await expect(bench.verdict).toContainText('set by hand (fillRule bottom-left)');
-  await bench.choose('API', 'WebGL2');
-  await expect(bench.verdict).toContainText(/pass.*WebGL2 on/s);
-  await expect(bench.verdict).not.toContainText('by hand');
-});
-
-test('N goes to the worst pixel from a menu too, and only in the workbench', async ({ bench }) => {
-  const inspector = bench.page.getByRole('region', { name: 'Pixel inspector' });
-  await bench.open('#scene=coplanar');
-  for (const [index, name] of ['Scene', 'Break it'].entries()) {
-    const menu = bench.page.getByRole('combobox', { name });
-    const before = await menu.inputValue();
-    await menu.press('n');
-    await expect(inspector).toContainText(`${index + 1} of the 200 worst`);
-    await expect(menu).toHaveValue(before);
-  }
-  await bench.press('Device');
-  await bench.page.keyboard.press('n');
-  await bench.press('Workbench');
-  await expect(inspector).toContainText('2 of the 200 worst');
 });
