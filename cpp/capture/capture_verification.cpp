@@ -51,6 +51,7 @@ std::vector<Finding> diagnoseEachBuffer(const Subject& subject, const Image& dev
     const Subject alone{subject.source, std::make_shared<const Prediction>(
                                             subject.prediction->pass().withReadback(only),
                                             subject.prediction->profile())};
+    if (isBeyondDiagnosis(alone, device)) return {};
     const ExactGate gate = judgeExact(*alone.prediction, device, Known::Fails);
     const std::vector<Finding> findings = diagnose(alone, device, gate.causes);
     // A buffer that nothing explains casts doubt on what was found in the others.
@@ -108,6 +109,8 @@ void CaptureVerification::chooseBestUnderstood(const std::vector<DeviceProfile>&
   for (const bool eachBuffer : {false, true}) {
     for (const DeviceProfile& profile : candidates) {
       const auto tried = std::make_shared<Verification>(subjectUnder(profile));
+      // A profile with no diagnosis never replaces an earlier one.
+      if (verification_ && !eachBuffer && isBeyondDiagnosis(tried->subject(), device)) continue;
       std::optional<std::vector<Finding>> findings;
       if (eachBuffer) findings = diagnoseEachBuffer(tried->subject(), device);
       if (findings && findings->empty()) continue;

@@ -2,6 +2,7 @@
 
 #include "diagnose/offset.hpp"
 #include "judge/bands.hpp"
+#include "judge/exact.hpp"
 
 namespace rp {
 namespace {
@@ -185,6 +186,21 @@ std::vector<Finding> diagnose(const Subject& subject, const Image& device, const
     finding.tied = std::ranges::count(findings, finding.remaining, &Finding::remaining) > 1;
   }
   return findings;
+}
+
+bool isBeyondDiagnosis(const Subject& subject, const Image& device) {
+  constexpr int kOneRowIn = 31;
+  constexpr std::ptrdiff_t kLeastTelling = 500;
+  // The pixels that are left out count as no evidence.
+  CauseMap causes(device.size.pixelCount(), Cause::Undetermined);
+  for (int row = kOneRowIn / 2; row < device.size.height; row += kOneRowIn) {
+    for (PixelXy pixel(0, row); pixel.x < device.size.width; ++pixel.x) {
+      const std::size_t index = indexOf(pixel, device.size);
+      causes[index] = causeAt(*subject.prediction, pixel, device[index]);
+    }
+  }
+  return std::ranges::count(causes, Cause::Unexplained) >= kLeastTelling &&
+         diagnose(subject, device, causes).empty();
 }
 
 }  // namespace rp

@@ -23,4 +23,8 @@ struct Finding {
 // nothing about how the frame was made.
 std::vector<Finding> diagnose(const Subject& subject, const Image& device, const CauseMap& causes);
 
+// Whether a sample of the rows has unexplained pixels that no fault accounts for. It costs a small
+// part of judging and diagnosing the whole frame, and says nothing of a small one.
+bool isBeyondDiagnosis(const Subject& subject, const Image& device);
+
 }  // namespace rp

@@ -100,6 +100,7 @@ std::vector<std::size_t> mostlyWrongDraws(const Evidence& evidence) {
   std::vector<std::size_t> wrong(pass.draws.size());
   std::vector<std::size_t> right(pass.draws.size());
   for (std::size_t i = 0; i < owners.size(); ++i) {
+    if (evidence.causes[i] == Cause::Undetermined) continue;
     const bool unexplained = evidence.causes[i] == Cause::Unexplained;
     if (owners[i] != kNoTriangle) ++(unexplained ? wrong : right)[pass.drawIndexOf(owners[i])];
     if (!unexplained || !evidence.judged().id) continue;

@@ -89,7 +89,11 @@ class DrawCounter {
 
  private:
   DrawTally& tallyOf(std::uint32_t triangle) {
-    return byDraw_[prediction_->pass().drawIndexOf(triangle)];
+    if (last_ == nullptr || triangle - lastDraw_->firstTriangle >= lastDraw_->triangleCount) {
+      lastDraw_ = &prediction_->pass().drawOf(triangle);
+      last_ = &byDraw_[prediction_->pass().indexOf(*lastDraw_)];
+    }
+    return *last_;
   }
 
   std::uint32_t triangleShown(const Seen& seen) const {
@@ -132,6 +136,8 @@ class DrawCounter {
   ExactOrder order_;
   bool anyMisplaced_;
   std::map<std::size_t, DrawTally> byDraw_;
+  const Draw* lastDraw_ = nullptr;
+  DrawTally* last_ = nullptr;  // its tally
 };
 
 }  // namespace

@@ -33,16 +33,24 @@ class QuickAgreement {
   QuickAgreement(const Setup& setup, const ProjectedVertices& vertices)
       : setup_(setup), vertices_(vertices), cache_(kCachedTriangles) {}
 
-  // False proves nothing.
-  bool holds(std::uint32_t triangle, PixelXy pixel, const Pixel& wanted) {
+  struct Answer {
+    bool holds = false;       // false proves nothing
+    bool rivalIsFar = false;  // from what is wanted, by many times that rounding
+  };
+  Answer ask(std::uint32_t triangle, PixelXy pixel, const Pixel& wanted, const Pixel& rival) {
+    constexpr float kFar = 3;
     Cached& cached = cache_[(triangle * 0x9e3779b1U >> 16) % kCachedTriangles];
     if (cached.triangle != triangle) prepare(triangle, cached);
-    if (!cached.bound) return false;
+    if (!cached.bound) return {};
     const auto [color, position] = lanesOf(shadePixel(setup_, triangle, cached.planes, pixel));
     const auto [wantedColor, wantedPosition] = lanesOf(wanted);
+    const auto [rivalColor, rivalPosition] = lanesOf(rival);
     const QuickBound::Bounds bounds = cached.bound->at(pixel, color, position);
-    return simd::all((simd::abs(wantedColor - color) <= bounds.colorAndId) &
-                     (simd::abs(wantedPosition - position) <= bounds.positionAndDepth));
+    return {
+        simd::all((simd::abs(wantedColor - color) <= bounds.colorAndId) &
+                  (simd::abs(wantedPosition - position) <= bounds.positionAndDepth)),
+        simd::any((simd::abs(wantedColor - rivalColor) > kFar * bounds.colorAndId) |
+                  (simd::abs(wantedPosition - rivalPosition) > kFar * bounds.positionAndDepth))};
   }
 
  private:
@@ -92,10 +100,16 @@ class IdealJudge {
     const std::size_t index = indexOf(pixel, ideal_.image.size);
     const Pixel wanted = ideal_.image[index];
     const std::uint32_t owner = prediction_.render().owners[index];
+    const QuickAgreement::Answer quick =
+        owner == ideal_.owners[index] && owner != kNoTriangle
+            ? agreesUnsnapped_.ask(owner, pixel, wanted, prediction_.render().image[index])
+            : QuickAgreement::Answer{};
+    // The cause is demonstrated, and the whole bound could at most add a second.
+    if (quick.holds && quick.rivalIsFar) return Cause::Interpolation;
     if (prediction_.agreesAt(pixel, wanted)) return Cause::FloatPrecision;
     if (owner != ideal_.owners[index]) return causeOfOtherOwner(pixel, owner, ideal_.owners[index]);
 
-    if (agreesUnsnapped_.holds(owner, pixel, wanted)) return Cause::Interpolation;
+    if (quick.holds) return Cause::Interpolation;
     const auto primitive = unsnappedPlanes_->primitive(owner);
     // Snapping can give an area to corners that float32 puts on one line.
     if (!primitive->triangle().planes) return Cause::Undetermined;

@@ -11,17 +11,32 @@ namespace {
 constexpr double kMaskRadiusPx = 1;
 constexpr std::size_t kOutlinesPerTask = 4096;
 
+int firstSample(double px, int count) {
+  return static_cast<int>(std::clamp<double>(std::ceil(px - kMaskRadiusPx - 0.5), 0, count));
+}
+
+int lastSample(double px, int count) {
+  return static_cast<int>(std::clamp<double>(std::floor(px + kMaskRadiusPx - 0.5), -1, count - 1));
+}
+
+// A vertex between the near and the far plane, with the samples that a mark around it may reach.
+struct MaskVertex {
+  glm::dvec2 px;
+  PixelBox reach;
+};
+
+bool isAllMarked(const PixelBox& box, Size size, std::span<const std::atomic<bool>> mask) {
+  for (int y = box.min.y; y <= box.max.y; ++y) {
+    for (int x = box.min.x; x <= box.max.x; ++x)
+      if (!mask[indexOf({x, y}, size)].load(std::memory_order_relaxed)) return false;
+  }
+  return true;
+}
+
 void markSegment(glm::dvec2 from, glm::dvec2 to, Size size, std::span<std::atomic<bool>> mask) {
   if (!std::isfinite(from.x + from.y + to.x + to.y)) return;
   const glm::dvec2 along = to - from;
   const double squaredLength = glm::dot(along, along);
-  const auto firstSample = [](double px, int count) {
-    return static_cast<int>(std::clamp<double>(std::ceil(px - kMaskRadiusPx - 0.5), 0, count));
-  };
-  const auto lastSample = [](double px, int count) {
-    return static_cast<int>(
-        std::clamp<double>(std::floor(px + kMaskRadiusPx - 0.5), -1, count - 1));
-  };
 
   const int left = firstSample(std::min(from.x, to.x), size.width);
   const int right = lastSample(std::max(from.x, to.x), size.width);
@@ -79,9 +94,32 @@ std::vector<bool> boundaryMask(const Setup& setup) {
                       (1 - clip.y / clip.w) * pass.size.height) *
            0.5;
   };
+  std::vector<std::optional<MaskVertex>> vertices(pass.vertices.size());
+  parallelRuns(vertices.size(), kOutlinesPerTask, [&](std::size_t first, std::size_t end) {
+    const auto [width, height] = pass.size;
+    for (std::size_t vertex = first; vertex < end; ++vertex) {
+      const glm::dvec4 clip = setup.stage().toExactClip(vertex);
+      const glm::dvec2 px = toPx(clip);
+      if (clip.z >= 0 && clip.z <= clip.w && std::isfinite(px.x + px.y))
+        vertices[vertex] = {px,
+                            {{firstSample(px.x, width), firstSample(px.y, height)},
+                             {lastSample(px.x, width), lastSample(px.y, height)}}};
+    }
+  });
   parallelRuns(pass.triangleCount(), kOutlinesPerTask, [&](std::size_t first, std::size_t end) {
     std::vector<glm::dvec4> polygon;
     for (const Triangle& triangle : pass.triangles.subspan(first, end - first)) {
+      const auto& [a, b, c] =
+          std::tie(vertices[triangle[0]], vertices[triangle[1]], vertices[triangle[2]]);
+      if (a && b && c) {
+        if (isAllMarked({glm::min(a->reach.min, glm::min(b->reach.min, c->reach.min)),
+                         glm::max(a->reach.max, glm::max(b->reach.max, c->reach.max))},
+                        pass.size, mask))
+          continue;
+        for (const auto& [from, to] : {std::pair(a->px, b->px), {b->px, c->px}, {c->px, a->px}})
+          markSegment(from, to, pass.size, mask);
+        continue;
+      }
       polygon.clear();
       for (const std::uint32_t corner : triangle) {
         polygon.push_back(setup.stage().toExactClip(corner));

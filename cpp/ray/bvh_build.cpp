@@ -3,6 +3,7 @@
 
 #include "base/buffer.hpp"
 #include "base/limits.hpp"
+#include "base/parallel.hpp"
 #include "base/simd.hpp"
 #include "ray/bvh.hpp"
 
@@ -111,6 +112,44 @@ std::array<Group, 2> split(std::span<Box> triangles, const Group& all) {
   return spread[1] > spread[2] ? split<1>(triangles, all) : split<2>(triangles, all);
 }
 
+struct Unsplit {
+  Group group;
+  std::uint32_t node;
+  std::uint32_t first;
+  int depth;
+};
+
+// Fills in the root's node and those below it, but gives back any of at most `mostLeft` triangles.
+std::vector<Unsplit> grow(std::vector<Bvh::Node>& nodes, const Unsplit& root, std::span<Box> boxes,
+                          std::uint32_t mostLeft) {
+  std::vector<Unsplit> unsplit = {root};
+  std::vector<Unsplit> leftOver;
+  while (!unsplit.empty()) {
+    const Unsplit next = unsplit.back();
+    unsplit.pop_back();
+    const auto& [group, index, first, depth] = next;
+    if (group.count <= mostLeft) {
+      leftOver.push_back(next);
+      continue;
+    }
+    const Box& box = group.box;
+    Bvh::Node node{{box.low[0], box.low[1], box.low[2]},
+                   first,
+                   {box.high[0], box.high[1], box.high[2]},
+                   group.count};
+    if (group.count > kLeafTriangles && depth < Bvh::kMaxDepth) {
+      const auto [left, right] = split(boxes.subspan(first, group.count), group);
+      node.first = static_cast<std::uint32_t>(nodes.size());
+      node.count = 0;
+      nodes.resize(nodes.size() + 2);
+      unsplit.push_back({right, node.first + 1, first + left.count, depth + 1});
+      unsplit.push_back({left, node.first, first, depth + 1});
+    }
+    nodes[index] = node;
+  }
+  return leftOver;
+}
+
 }  // namespace
 
 Bvh::Bvh(const Frame& frame) : frame_(&frame) {
@@ -127,32 +166,32 @@ Bvh::Bvh(const Frame& frame) : frame_(&frame) {
     all.include(boxes[triangle] = box);
   }
 
-  struct Unsplit {
-    Group group;
-    std::uint32_t node;
-    std::uint32_t first;
-    int depth;
-  };
-  std::vector<Unsplit> unsplit = {{all, 0, 0, 0}};
+  // The top of the tree is made first, and then each branch on a thread of its own.
+  constexpr std::uint32_t kBranches = 8;
+  constexpr std::uint32_t kLeastBranch = 1 << 10;
+  // Branches take their memory twice for a moment, which the largest scenes cannot spare.
+  constexpr std::uint32_t kMostBranched = 1 << 22;
   nodes_.reserve(3 * boxes.size() / 4 + 1);
-  nodes_.emplace_back();
-  while (!unsplit.empty()) {
-    const auto [group, index, first, depth] = unsplit.back();
-    unsplit.pop_back();
-    const Box& box = group.box;
-    Node node{{box.low[0], box.low[1], box.low[2]},
-              first,
-              {box.high[0], box.high[1], box.high[2]},
-              group.count};
-    if (group.count > kLeafTriangles && depth < kMaxDepth) {
-      const auto [left, right] = split(std::span(boxes).subspan(first, group.count), group);
-      node.first = static_cast<std::uint32_t>(nodes_.size());
-      node.count = 0;
-      nodes_.resize(nodes_.size() + 2);
-      unsplit.push_back({right, node.first + 1, first + left.count, depth + 1});
-      unsplit.push_back({left, node.first, first, depth + 1});
-    }
-    nodes_[index] = node;
+  nodes_.resize(1);
+  const std::vector<Unsplit> branches =
+      grow(nodes_, {all, 0, 0, 0}, boxes,
+           all.count > kMostBranched ? 0 : std::max(all.count / kBranches, kLeastBranch));
+  std::vector<std::vector<Node>> grown(branches.size());
+  parallelFor(branches.size(), [&](std::size_t i) {
+    const auto& [group, node, first, depth] = branches[i];
+    grown[i].reserve(3 * group.count / 4 + 1);
+    grown[i].resize(1);
+    grow(grown[i], {group, 0, first, depth}, boxes, 0);
+  });
+  for (std::size_t i = 0; i < branches.size(); ++i) {
+    const std::vector<Node> branch = std::move(grown[i]);
+    const auto shift = static_cast<std::uint32_t>(nodes_.size() - 1);
+    const auto moved = [&](Node node) {
+      if (node.count == 0) node.first += shift;
+      return node;
+    };
+    nodes_[branches[i].node] = moved(branch[0]);
+    std::transform(branch.begin() + 1, branch.end(), std::back_inserter(nodes_), moved);
   }
 
   order_.reserve(boxes.size());

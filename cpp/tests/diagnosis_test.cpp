@@ -81,5 +81,15 @@ TEST(Faults, AreReadWithCare) {
   EXPECT_EQ(readFault("pixel-offset=.125", scene, 0).amount, 0.125);
 }
 
+TEST(Diagnosis, ASampleOfRowsTellsWhetherAFaultWillBeNamed) {
+  const SceneSubject subject = subjectOf(builtIn("fault-gallery", {{400, 288}}));
+  for (const FaultKind kind : {FaultKind::FlippedY, FaultKind::SwappedChannels})
+    EXPECT_FALSE(isBeyondDiagnosis(subject, Simulation(subject, Fault{kind}).image()));
+  Image device = subject.prediction->render().image;
+  EXPECT_FALSE(isBeyondDiagnosis(subject, device));
+  for (std::size_t i = 0; i < device.colorAndId.size(); ++i) device.colorAndId[i].g += 1 + i % 7;
+  EXPECT_TRUE(isBeyondDiagnosis(subject, device));
+}
+
 }  // namespace
 }  // namespace rp::test

@@ -185,9 +185,8 @@ TEST(IdealComparison, NamesInterpolationWhereTheWholeBoundDoes) {
   for (std::size_t i = 0; i < causes.size(); ++i) {
     const PixelXy pixel = pixelAt(i, render.image.size);
     const std::uint32_t owner = render.owners[i];
-    if (owner == kNoTriangle || owner != ideal.owners[i] ||
-        prediction.agreesAt(pixel, ideal.image[i]))
-      continue;
+    if (owner == kNoTriangle || owner != ideal.owners[i]) continue;
+    if (prediction.agreesAt(pixel, ideal.image[i]) && causes[i] != Cause::Interpolation) continue;
     ASSERT_EQ(causes[i] == Cause::Interpolation,
               unsnapped->primitive(owner)->fragmentAt(pixel).narrowed().agreesWith(ideal.image[i]));
   }
