@@ -102,7 +102,7 @@ add_layer(labs/experiments verify)
 # Headers are parsed twice in all: the libraries' for the lower layers, and those with the judge's
 # for the layers that use it.
 set(library_pch ${CMAKE_SOURCE_DIR}/cpp/base/precompiled.hpp)
-file(GLOB judge_headers CONFIGURE_DEPENDS cpp/judge/*.hpp cpp/replay/*.hpp)
+file(GLOB judge_headers CONFIGURE_DEPENDS cpp/judge/*.hpp)
 target_precompile_headers(base PRIVATE ${library_pch})
 target_precompile_headers(view PRIVATE ${library_pch} ${judge_headers})
 foreach(layer IN ITEMS numeric gpu texture shader glsl wgsl calls webgl webgpu raster replay judge

@@ -14,6 +14,7 @@ inline constexpr int kLanes = 4;
 
 using F32x4 = float __attribute__((vector_size(16)));
 using I32x4 = std::int32_t __attribute__((vector_size(16)));
+using F64x4 = double __attribute__((vector_size(32)));
 
 inline constexpr I32x4 kLaneIndex = {0, 1, 2, 3};
 

@@ -26,6 +26,12 @@ class Lexer {
   Lexer(std::string_view source, std::string& joined) {
     joined.reserve(source.size());
     for (std::size_t at = 0; at < source.size();) {
+      const auto plainEnd = std::find_if(source.begin() + at, source.end(), [](char c) {
+        return c == '\\' || c == '\n' || c == '\r';
+      });
+      joined.append(source.substr(at, plainEnd - source.begin() - at));
+      at = plainEnd - source.begin();
+      if (at == source.size()) break;
       const bool backslash = source[at] == '\\';
       const std::size_t length = lineBreakLength(source, backslash ? at + 1 : at);
       if (length == 0) {

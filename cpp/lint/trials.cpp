@@ -38,8 +38,8 @@ const Machine& Trials::startAt(std::size_t command) {
   if (hasEarlier && std::prev(later)->first == command) return std::prev(later)->second;
   Machine machine = hasEarlier ? std::prev(later)->second
                                : Machine(list_, Device::canonical(list_.api), Domain::Nominal);
-  for (std::size_t index = hasEarlier ? std::prev(later)->first : 0; index < command; ++index)
-    machine.run(list_.commands[index]);
+  machine.runAll(
+      std::span(list_.commands).first(command).subspan(hasEarlier ? std::prev(later)->first : 0));
   if (starts_.size() == kMostStartsKept) starts_.erase(std::prev(starts_.end()));
   return starts_.emplace(command, std::move(machine)).first->second;
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <utility>
 
 #include "base/simd.hpp"
 #include "numeric/word.hpp"
@@ -33,10 +34,25 @@ template <int Width, class Each>
   }
 }
 
-// The bits of four lanes, from a comparison of theirs, and the other way round.
+// A word for each lane. Written out, since WebAssembly's own copy of a block is a call that costs
+// more than the copying.
+template <class To, class From>
+[[gnu::always_inline]] inline void copyLanes(std::array<To, kShaderLanes>& to,
+                                             const std::array<From, kShaderLanes>& from) {
+  static_assert(sizeof to == sizeof(ShaderLanes) && sizeof from == sizeof(ShaderLanes));
+  [&]<int... Group>(std::integer_sequence<int, Group...>) {
+    (simd::store(&to[4 * Group], simd::load<simd::I32x4>(&from[4 * Group])), ...);
+  }(std::make_integer_sequence<int, kShaderLanes / 4>());
+}
+
+// A bit for each of four lanes that is negative, as a true comparison is, and the other way round.
 inline LaneMask bitsOfQuad(simd::I32x4 holds) {
+#ifdef __wasm_simd128__
+  return __builtin_wasm_bitmask_i32x4(holds);
+#else
   using Bits = bool __attribute__((ext_vector_type(4)));
   return std::bit_cast<std::uint8_t>(__builtin_convertvector(holds < 0, Bits)) & 15;
+#endif
 }
 inline simd::I32x4 quadOfBits(LaneMask bits) {
   return (simd::splat<simd::I32x4>(static_cast<std::int32_t>(bits & 15)) &

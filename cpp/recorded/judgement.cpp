@@ -57,10 +57,8 @@ class ListJudge {
   }
 
   void judge(std::span<const cmd::Command> work, std::span<const cmd::Command> observations) {
-    for (const cmd::Command& command : work) {
-      const std::optional<cmd::Command> own = onDevice(command);
-      runNominally(own ? *own : command);
-    }
+    for (const cmd::Command& command : work) noteCommand(command);
+    runNominally(work);
     if (shortcut_) {
       for (const auto& [command, wanted] : shortcut_->plan(work, replays()))
         runWithRanges(*command, wanted);
@@ -81,7 +79,18 @@ class ListJudge {
     if (!wanted.isNone()) ranged_.run(own ? *own : command, wanted.mask());
   }
 
-  void runNominally(const cmd::Command& command) {
+  void runNominally(std::span<const cmd::Command> work) {
+    auto first = work.begin();
+    for (auto command = first; command != work.end(); ++command) {
+      const std::optional<cmd::Command> own = onDevice(*command);
+      if (!own) continue;
+      nominal_.runAll({std::exchange(first, command + 1), command});
+      nominal_.run(*own);
+    }
+    nominal_.runAll({first, work.end()});
+  }
+
+  void noteCommand(const cmd::Command& command) {
     if (const auto* begin = std::get_if<cmd::BeginPass>(&command)) {
       result_.passes.push_back({begin->label});
       return;
@@ -100,7 +109,6 @@ class ListJudge {
     } else if (const auto* copy = std::get_if<cmd::CopyImage>(&command)) {
       noteWriter(copy->to);
     }
-    nominal_.run(command);
   }
 
   void noteWriter(cmd::ImageId image) {

@@ -1,53 +1,10 @@
 #include "recorded/shortcut.hpp"
 
-#include "shader/ir.hpp"
-
 namespace rp {
 namespace {
 
 // The controls are tried where the canvas has ranges, so one pixel in this many gets them anyway.
 constexpr std::size_t kControlSpacing = 251;
-
-template <class Visit>
-void forEachImageRead(const cmd::Command& command, Visit visit) {
-  const auto visitStage = [&](const cmd::Stage& stage) {
-    for (const cmd::TextureView& view : stage.bindings.textures)
-      std::ranges::for_each(view.levels, visit);
-  };
-  if (const auto* draw = std::get_if<cmd::Draw>(&command)) {
-    visitStage(draw->vertex);
-    visitStage(draw->fragment);
-  } else if (const auto* dispatch = std::get_if<cmd::Dispatch>(&command)) {
-    visitStage(dispatch->compute);
-  } else if (const auto* blit = std::get_if<cmd::Blit>(&command)) {
-    visit(blit->from.image);
-  } else if (const auto* copy = std::get_if<cmd::CopyImage>(&command)) {
-    visit(copy->from.image);
-  } else if (const auto* between = std::get_if<cmd::CopyBetweenBufferAndImage>(&command)) {
-    visit(between->region.image);
-  } else if (const auto* generate = std::get_if<cmd::GenerateMipLevel>(&command)) {
-    visit(generate->from);
-  }
-}
-
-std::vector<cmd::Surface> targetsOf(const cmd::Draw& draw) {
-  std::vector<cmd::Surface> targets(draw.colors.size());
-  std::ranges::transform(draw.colors, targets.begin(), &cmd::ColorTarget::surface);
-  if (draw.depth) targets.push_back(draw.depth->surface);
-  if (draw.stencil) targets.push_back(draw.stencil->surface);
-  return targets;
-}
-
-// Of a draw or a clear.
-std::vector<cmd::Surface> targetsOf(const cmd::Command& command) {
-  if (const auto* clear = std::get_if<cmd::Clear>(&command)) return {clear->surface};
-  const auto* draw = std::get_if<cmd::Draw>(&command);
-  return draw != nullptr ? targetsOf(*draw) : std::vector<cmd::Surface>{};
-}
-
-bool writesMoreThanTargets(const cmd::Draw& draw) {
-  return !draw.feedback.empty() || (draw.fragment.shader && draw.fragment.shader->hasSideEffects);
-}
 
 bool writesOnlySamples(const cmd::List& list, const cmd::Command& command) {
   const std::vector<cmd::Surface> targets = targetsOf(command);
@@ -114,46 +71,18 @@ WantedPixels& RangeShortcut::wantedOf(const cmd::Surface& surface) {
   return entry->second;
 }
 
-void RangeShortcut::wait(const cmd::Command& command) {
-  waiting_.commands.push_back(&command);
-  forEachImageRead(command, [&](cmd::ImageId image) { waiting_.images.insert(image); });
-  for (const cmd::Surface& target : targetsOf(command)) waiting_.images.insert(target.image);
-  const auto* draw = std::get_if<cmd::Draw>(&command);
-  if (draw == nullptr) return;
-  for (const cmd::Stage* stage : {&draw->vertex, &draw->fragment}) {
-    for (const cmd::BufferSlice& slice : stage->bindings.buffers)
-      waiting_.buffers.insert(slice.buffer);
-  }
-  for (const cmd::VertexAttribute& attribute : draw->attributes)
-    waiting_.buffers.insert(attribute.data.buffer);
-  if (draw->indices) waiting_.buffers.insert(draw->indices->data.buffer);
-  if (draw->indirect) waiting_.buffers.insert(draw->indirect->buffer);
-}
-
-bool RangeShortcut::mayOvertake(const cmd::Command& command) const {
-  const auto isApart = [&](cmd::ImageId image) { return !waiting_.images.contains(image); };
-  if (const auto* clear = std::get_if<cmd::Clear>(&command)) return isApart(clear->surface.image);
-  if (const auto* write = std::get_if<cmd::WriteImage>(&command)) return isApart(write->to.image);
-  if (const auto* observed = std::get_if<cmd::ObserveImage>(&command))
-    return isApart(observed->image);
-  if (const auto* generate = std::get_if<cmd::GenerateMipLevel>(&command))
-    return isApart(generate->from) && isApart(generate->to);
-  if (const auto* write = std::get_if<cmd::WriteBuffer>(&command))
-    return !waiting_.buffers.contains(write->buffer);
-  return std::holds_alternative<cmd::BeginPass>(command);
-}
-
 std::vector<RangeShortcut::Step> RangeShortcut::plan(std::span<const cmd::Command> work,
                                                      const Replays& replays) {
   std::vector<Step> steps;
   const auto clearWayFor = [&](const cmd::Command& command) {
-    if (mayOvertake(command)) return;
+    if (waiting_.resources.mayBeOvertakenBy(command)) return;
     for (const cmd::Command* waited : std::exchange(waiting_, {}).commands)
       steps.push_back({waited});
   };
   for (const cmd::Command& command : work) {
     if (writesOnlySamples(*list_, command)) {
-      wait(command);
+      waiting_.commands.push_back(&command);
+      waiting_.resources.hold(command);
     } else {
       clearWayFor(command);
       steps.push_back({&command});
@@ -175,7 +104,7 @@ std::vector<RangeShortcut::Step> RangeShortcut::plan(std::span<const cmd::Comman
     if (std::ranges::find(differing, 1) != differing.end())
       wanted.include({.some = std::make_shared<std::vector<std::uint8_t>>(std::move(differing))});
   }
-  wantedWhole_ = waiting_.images;
+  wantedWhole_ = waiting_.resources.images();
   ofCanvas_ = wantedOf({list_->canvas});
   for (Step& step : std::views::reverse(steps)) step.wanted = followBack(*step.command);
   return steps;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "recorded/agreement.hpp"
+#include "replay/command_access.hpp"
 
 namespace rp {
 
@@ -46,8 +47,6 @@ class RangeShortcut {
  private:
   using Place = std::pair<cmd::ImageId, int>;  // an image and a layer
 
-  void wait(const cmd::Command& command);
-  bool mayOvertake(const cmd::Command& command) const;
   WantedPixels& wantedOf(const cmd::Surface& surface);
   WantedPixels followBack(const cmd::Command& command);
   WantedPixels followBack(const cmd::Draw& draw);
@@ -60,8 +59,7 @@ class RangeShortcut {
   // Their commands wait for that while others, such as the making of mip levels, overtake them.
   struct Waiting {
     std::vector<const cmd::Command*> commands;
-    std::set<cmd::ImageId> images;  // that they read or write
-    std::set<cmd::BufferId> buffers;
+    HeldResources resources;
   } waiting_;
 
   // While planning: what is wanted of the images as they are before the commands seen so far.

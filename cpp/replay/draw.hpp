@@ -33,6 +33,10 @@ struct DrawOptions {
   };
   std::vector<Notes> notes;
   std::uint32_t index = 0;
+
+  void noteWritten(glm::ivec2 pixel) const {
+    for (const auto& [draws, columns] : notes) draws[pixel.y * columns + pixel.x] = index;
+  }
 };
 
 Footprint runDraw(const cmd::Draw& draw, Memory& memory, const Device& device,

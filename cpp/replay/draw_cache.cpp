@@ -1,5 +1,6 @@
 #include "replay/draw_cache.hpp"
 
+#include "replay/command_access.hpp"
 #include "replay/draw_inputs.hpp"
 #include "replay/observer.hpp"
 #include "shader/ir.hpp"
@@ -20,7 +21,12 @@ bool looksUpInLoop(const ir::Shader& shader) {
   return false;
 }
 
-// A filter: a few triangles that write nothing but colours, and not to the canvas.
+std::size_t areaOf(const PixelBox& box) {
+  return box.empty() ? 0 : std::size_t(box.max.x - box.min.x + 1) * (box.max.y - box.min.y + 1);
+}
+
+}  // namespace
+
 bool isFilterPass(const cmd::Draw& draw, cmd::ImageId canvas) {
   constexpr std::uint64_t kMostVertices = 64;
   return draw.vertex.shader && draw.fragment.shader && !draw.fragment.shader->hasSideEffects &&
@@ -30,20 +36,34 @@ bool isFilterPass(const cmd::Draw& draw, cmd::ImageId canvas) {
          looksUpInLoop(*draw.fragment.shader);
 }
 
-std::size_t areaOf(const PixelBox& box) {
-  return box.empty() ? 0 : std::size_t(box.max.x - box.min.x + 1) * (box.max.y - box.min.y + 1);
-}
-
-}  // namespace
-
 void setDrawStore(DrawStore* store) {
   drawStore = store;
 }
 
+const std::string& ImageDigests::of(cmd::ImageId image, Memory& memory) {
+  if (!has(image)) {
+    const auto& [described, low, high] = memory.image(image);
+    digests_[image] = drawStore->keyOf(std::array<std::span<const std::byte>, 2>{low, high});
+  }
+  return digests_[image];
+}
+
+void ImageDigests::forgetWrittenBy(const cmd::Command& command) {
+  const auto* draw = std::get_if<cmd::Draw>(&command);
+  const bool writesOnlyTargets = draw != nullptr
+                                     ? !writesMoreThanTargets(*draw)
+                                     : std::holds_alternative<cmd::Clear>(command) ||
+                                           std::holds_alternative<cmd::BeginPass>(command) ||
+                                           std::holds_alternative<cmd::WriteBuffer>(command);
+  if (!writesOnlyTargets) digests_.clear();
+  for (const cmd::Surface& target : targetsOf(command)) digests_.erase(target.image);
+}
+
 std::optional<CachedDraw> CachedDraw::of(const cmd::Draw& draw, Memory& memory,
-                                         const Device& device, const DrawOptions& options) {
-  // A pixel of a filter takes about as long as the digest of this much.
-  constexpr std::size_t kMostInputBytesPerPixel = 16384;
+                                         const Device& device, const DrawOptions& options,
+                                         ImageDigests& digests) {
+  // A pixel of a filter, on each face of a cube, takes about as long as the digest of this much.
+  constexpr std::size_t kMostInputBytesPerPixel = 6 * 16384;
   if (drawStore == nullptr || memory.pace() == Pace::Plain ||
       !isFilterPass(draw, memory.list().canvas))
     return std::nullopt;
@@ -59,7 +79,13 @@ std::optional<CachedDraw> CachedDraw::of(const cmd::Draw& draw, Memory& memory,
   DrawInputs inputs(draw, memory, device);
   std::uint64_t inputBytes = 0;
   for (const std::span<const std::byte> part : inputs.contents) inputBytes += part.size();
+  for (const cmd::ImageId level : inputs.textureLevels)
+    inputBytes += digests.has(level) ? 0 : memory.image(level).low.size();
   if (inputBytes / kMostInputBytesPerPixel >= areaOf(box)) return std::nullopt;
+  std::string ofTextures;
+  for (const cmd::ImageId level : inputs.textureLevels)
+    ofTextures.append(digests.of(level, memory));
+  inputs.contents.push_back(std::as_bytes(std::span(ofTextures)));
 
   const std::size_t texelBytes = traitsOf(surface.format).bytes;
   cmd::Bytes before;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -29,11 +30,25 @@ class DrawStore {
 // For replays on the calling thread. There is none at first.
 void setDrawStore(DrawStore* store);
 
+// A few triangles that look up in a loop, and write nothing but colours, not to the canvas.
+bool isFilterPass(const cmd::Draw& draw, cmd::ImageId canvas);
+
+// Filter passes often read one texture again and again. Whoever changes the memory must tell this.
+class ImageDigests {
+ public:
+  bool has(cmd::ImageId image) const { return digests_.contains(image); }
+  const std::string& of(cmd::ImageId image, Memory& memory);
+  void forgetWrittenBy(const cmd::Command& command);
+
+ private:
+  std::map<cmd::ImageId, std::string> digests_;
+};
+
 class CachedDraw {
  public:
   // Gives nothing if there is no store, or if the draw is not worth a look into it.
   static std::optional<CachedDraw> of(const cmd::Draw& draw, Memory& memory, const Device& device,
-                                      const DrawOptions& options);
+                                      const DrawOptions& options, ImageDigests& digests);
 
   // Leaves the targets as the draw would, if the store has it.
   std::optional<Footprint> restore();

@@ -74,8 +74,8 @@ class InputWriter {
     for (const cmd::ImageId level : levels) {
       const auto& [image, low, high] = memory_.image(level);
       add(*image);
-      addContents(low);
-      addContents(high);
+      add(high.size());
+      inputs_.textureLevels.push_back(level);
     }
   }
   void add(const cmd::Sampler& sampler) {

@@ -15,6 +15,7 @@ struct DrawInputs {
 
   cmd::Bytes state;  // with the length of each of the contents
   std::vector<std::span<const std::byte>> contents;
+  std::vector<cmd::ImageId> textureLevels;  // whose texels count too
 };
 
 }  // namespace rp

@@ -16,6 +16,7 @@ FragmentShading::FragmentShading(const FragmentWork& work)
       ranged_(work.domain == Domain::Ranged),
       samples_(work.merger->samples()),
       columns_(work.merger->size().x),
+      cover_(*work.draw, *work.device, samples_),
       observer_(work.options->observer != nullptr ? work.options->observer->watchFragments()
                                                   : nullptr),
       colorRanges_(work.draw->colors.size()),
@@ -42,6 +43,9 @@ FragmentShading::FragmentShading(const FragmentWork& work)
   maskOutput_ = findOutput(*shader_, ir::Builtin::SampleMask, 0);
   if (work.draw->rasterization.alphaToCoverage && samples_ > 1)
     alphaOutput_ = findOutput(*shader_, ir::Builtin::None, 3);
+  interpolatesQuickly_ = work.isQuick && !perSample_ &&
+                         work.draw->topology != cmd::Topology::Points &&
+                         std::ranges::all_of(shader_->inputs, suitsQuickPath);
   testsEarly_ = !depthOutput_ && !shader_->hasSideEffects;
 }
 
@@ -163,7 +167,7 @@ void FragmentShading::flush() {
 // Gives the lanes that are not helpers.
 LaneMask FragmentShading::shade(Phase& phase) {
   Evaluator::Batch batch{firstLanes(phase.lanes.size())};
-  const bool needsInputs = phase.evaluator && !(work_.isQuick && setInputsQuickly(phase));
+  const bool needsInputs = phase.evaluator && !setInputsQuickly(phase);
   forEachLane(batch.lanes, [&](int lane) {
     batch.helpers |= static_cast<LaneMask>(phase.lanes[lane].fragment.covered == 0) << lane;
     if (needsInputs) setInputs(phase, lane);
@@ -195,7 +199,9 @@ void FragmentShading::flushEarly() {
 
 void FragmentShading::flushLast() {
   const LaneMask lanes = shade(last_);
-  if (work_.isQuick && last_.evaluator && !depthOutput_ && !maskOutput_ && !alphaOutput_) {
+  if (work_.isDeferred) {
+    overwriteTargets();
+  } else if (work_.isQuick && last_.evaluator && !depthOutput_ && !maskOutput_ && !alphaOutput_) {
     mergeQuickly(lanes);
   } else {
     forEachLane(lanes, [&](int lane) { merge(lane); });
@@ -258,9 +264,7 @@ void FragmentShading::mergeNominal(int lane) {
   nominal.colors = colors_;
   if (observer_) observer_->merging(lane, nominal, colors_);
   const SampleMask passed = work_.merger->merge(nominal);
-  for (const auto& [draws, columns] : work_.options->notes) {
-    if (passed != 0) draws[fragment.pixel.y * columns + fragment.pixel.x] = work_.options->index;
-  }
+  if (passed != 0) work_.options->noteWritten(fragment.pixel);
   if (observer_) observer_->merged(lane, nominal, passed);
 }
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "replay/draw.hpp"
-#include "replay/sample_merger.hpp"
+#include "replay/quad_cover.hpp"
 #include "replay/vertex_shading.hpp"
 
 namespace rp {
@@ -18,6 +18,7 @@ struct FragmentWork {
   const SampleMerger* merger;
   Resources* resources = nullptr;  // null without a fragment shader
   QuadSplit split;
+  bool isDeferred = false;  // the fragments have been through the tests already
 };
 
 // One thread's share of a draw: gathers quads from shapes, shades them in batches, and merges their
@@ -28,6 +29,8 @@ class FragmentShading {
 
   // The first row is even. What `placed` points to must last until the next flush.
   void add(const PlacedShape& placed, int firstRow, int endRow);
+  // For a deferred draw: a quad, with the samples whose colour it is to have in the end.
+  void addShown(const PlacedShape& placed, glm::ivec2 origin, QuadMask shown);
   void flush();
 
  private:
@@ -37,6 +40,13 @@ class FragmentShading {
   struct Phase {
     std::vector<Lane> lanes;
     std::optional<Evaluator> evaluator;
+  };
+
+  // An input that is interpolated at the pixel's centre, with perspective.
+  struct PlainVarying {
+    Word* lanes;
+    std::optional<std::size_t> output;  // of the vertex shader
+    std::array<double, 3> ofShape;      // at the first corner, and from there to the others
   };
 
   glm::dvec2 samplePx(glm::ivec2 pixel, int sample) const;
@@ -60,17 +70,23 @@ class FragmentShading {
   void merge(int lane);
   void mergeNominal(int lane);
 
-  // fragments_quick.cpp. The first two give false if they leave the work to the plain path.
+  // fragments_quick.cpp. Those that give a bool give false if they leave the work to the plain
+  // path.
+  static bool suitsQuickPath(const ir::Port& input);
   bool addQuickly(const PlacedShape& placed, int firstRow, int endRow);
   bool setInputsQuickly(Phase& phase);
-  void setDepthsQuickly(const Shape& shape, std::array<FragmentRange, 4>& quad) const;
+  void interpolateQuickly(std::span<const Lane> lanes);
   void mergeQuickly(LaneMask lanes);
+  void overwriteTargets();
+  const ShaderLanes& outputLanes(std::size_t output);
 
   const FragmentWork& work_;
   const ir::Shader* shader_;
   bool ranged_;
   int samples_;
   int columns_;
+  QuadCover cover_;
+  bool interpolatesQuickly_ = false;
   bool perSample_ = false;
   bool testsEarly_ = true;
   std::unique_ptr<FragmentObserver> observer_;
@@ -84,6 +100,7 @@ class FragmentShading {
   std::optional<std::size_t> maskOutput_;
   std::optional<std::size_t> alphaOutput_;
 
+  std::vector<PlainVarying> plainVaryings_;
   std::vector<TexelRange> colorRanges_;
   std::vector<Texel> colors_;
 };

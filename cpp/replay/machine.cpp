@@ -1,6 +1,6 @@
 #include "replay/machine.hpp"
 
-#include "replay/draw_cache.hpp"
+#include "replay/deferred_draws.hpp"
 #include "texture/transfer.hpp"
 
 namespace rp {
@@ -12,11 +12,23 @@ Machine::Machine(const cmd::List& list, const Device& device, Domain domain, Pac
 
 Footprint Machine::run(const cmd::Command& command, std::span<const std::uint8_t> wantedPixels,
                        WorkObserver* observer) {
+  ImageDigests digests;
+  const Footprint footprint = runAtOnce(command, wantedPixels, observer, digests);
+  triangleCount_ += footprint.triangles;
+  return footprint;
+}
+
+Footprint Machine::runAtOnce(const cmd::Command& command,
+                             std::span<const std::uint8_t> wantedPixels, WorkObserver* observer,
+                             ImageDigests& digests) {
   Footprint footprint;
   std::visit(
       [&]<class Command>(const Command& each) {
         if constexpr (std::is_same_v<Command, cmd::Draw>) {
-          footprint = draw(each, wantedPixels, observer);
+          DrawOptions options = optionsOfNext(each);
+          options.wantedPixels = wantedPixels;
+          options.observer = observer;
+          footprint = drawOrRestore(each, options, digests);
         } else if constexpr (std::is_same_v<Command, cmd::Dispatch>) {
           footprint = runDispatch(each, memory_, device_, observer);
         } else if constexpr (requires { transfer(each, memory_, device_); }) {
@@ -28,8 +40,25 @@ Footprint Machine::run(const cmd::Command& command, std::span<const std::uint8_t
   return footprint;
 }
 
-void Machine::runAll() {
-  for (const cmd::Command& command : memory_.list().commands) run(command);
+std::vector<Footprint> Machine::runAll(std::span<const cmd::Command> commands) {
+  std::vector<Footprint> footprints(commands.size());
+  ImageDigests digests;
+  DeferredDraws deferred(memory_, device_);
+  for (std::size_t index = 0; index < commands.size(); ++index) {
+    const cmd::Command& command = commands[index];
+    const auto* draw = std::get_if<cmd::Draw>(&command);
+    if (memory_.isQuick() && DeferredDraws::suits(command) &&
+        !isFilterPass(*draw, memory_.list().canvas)) {
+      deferred.add(command, optionsOfNext(*draw), footprints[index]);
+    } else {
+      deferred.clearWayFor(command);
+      footprints[index] = runAtOnce(command, {}, nullptr, digests);
+    }
+    digests.forgetWrittenBy(command);
+  }
+  deferred.endSeries();
+  for (const Footprint& footprint : footprints) triangleCount_ += footprint.triangles;
+  return footprints;
 }
 
 std::span<std::uint32_t> Machine::lastDrawsOf(const cmd::Surface& surface) {
@@ -39,9 +68,8 @@ std::span<std::uint32_t> Machine::lastDrawsOf(const cmd::Surface& surface) {
   return std::span(lastDraws_[surface.image]).subspan(pixels * surface.layer, pixels);
 }
 
-Footprint Machine::draw(const cmd::Draw& draw, std::span<const std::uint8_t> wantedPixels,
-                        WorkObserver* observer) {
-  DrawOptions options{.wantedPixels = wantedPixels, .observer = observer, .index = drawCount_++};
+DrawOptions Machine::optionsOfNext(const cmd::Draw& draw) {
+  DrawOptions options{.index = drawCount_++};
   const auto watch = [&](const cmd::Surface& surface) {
     if (keepsLastDraws_)
       options.notes.push_back({lastDrawsOf(surface), memory_.image(surface).image->size.x});
@@ -50,17 +78,16 @@ Footprint Machine::draw(const cmd::Draw& draw, std::span<const std::uint8_t> wan
     if (target.writeMask != 0) watch(target.surface);
   }
   if (draw.depth && draw.depth->write) watch(draw.depth->surface);
-  const Footprint footprint = drawOrRestore(draw, options);
-  triangleCount_ += footprint.triangles;
-  return footprint;
+  return options;
 }
 
-Footprint Machine::drawOrRestore(const cmd::Draw& draw, const DrawOptions& options) {
+Footprint Machine::drawOrRestore(const cmd::Draw& draw, const DrawOptions& options,
+                                 ImageDigests& digests) {
   // A look takes a digest of the textures, which many small draws would not repay.
   constexpr int kMostFruitlessLooks = 16;
   std::optional<CachedDraw> cached;
   if (fruitlessLooks_ < kMostFruitlessLooks)
-    cached = CachedDraw::of(draw, memory_, device_, options);
+    cached = CachedDraw::of(draw, memory_, device_, options, digests);
   if (!cached) return runDraw(draw, memory_, device_, options);
   if (const std::optional<Footprint> restored = cached->restore()) return *restored;
   const Footprint footprint = runDraw(draw, memory_, device_, options);

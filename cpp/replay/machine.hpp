@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "gpu/device.hpp"
-#include "replay/draw.hpp"
+#include "replay/draw_cache.hpp"
 #include "texture/memory.hpp"
 
 namespace rp {
@@ -22,7 +22,9 @@ class Machine {
   // rows. The command need not be one of the list's own.
   Footprint run(const cmd::Command& command, std::span<const std::uint8_t> wantedPixels = {},
                 WorkObserver* observer = nullptr);
-  void runAll();
+  // As `run` for each in turn, but sooner done: what a later draw hides need not be shaded.
+  std::vector<Footprint> runAll(std::span<const cmd::Command> commands);
+  std::vector<Footprint> runAll() { return runAll(memory_.list().commands); }
 
   Memory& memory() { return memory_; }
   // Once they are kept: for each pixel of each layer, the last draw that wrote it, counted from 0
@@ -35,9 +37,10 @@ class Machine {
   std::uint64_t triangleCount() const { return triangleCount_; }
 
  private:
-  Footprint draw(const cmd::Draw& draw, std::span<const std::uint8_t> wantedPixels,
-                 WorkObserver* observer);
-  Footprint drawOrRestore(const cmd::Draw& draw, const DrawOptions& options);
+  DrawOptions optionsOfNext(const cmd::Draw& draw);
+  Footprint runAtOnce(const cmd::Command& command, std::span<const std::uint8_t> wantedPixels,
+                      WorkObserver* observer, ImageDigests& digests);
+  Footprint drawOrRestore(const cmd::Draw& draw, const DrawOptions& options, ImageDigests& digests);
   std::span<std::uint32_t> lastDrawsOf(const cmd::Surface& surface);
   void noteWritten(const cmd::Clear& clear);
   void noteWritten(const cmd::Blit& blit);

@@ -225,6 +225,32 @@ struct ColorAttachment : Attachment {
     }
   }
 
+  void overwrite(std::span<const PixelSamples> places, const std::array<const Word*, 4>& channels,
+                 const Device& device) const {
+    const bool isBgra = format == TexelFormat::Bgra8Unorm;
+    if (!write.writesAll() || (format != TexelFormat::Rgba8Unorm && !isBgra)) {
+      for (std::size_t i = 0; i < places.size(); ++i)
+        merge(places[i].pixel, places[i].samples,
+              {channels[0][i], channels[1][i], channels[2][i], channels[3][i]}, device);
+      return;
+    }
+    std::array<Word, simd::kLanes> texels{};
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      const auto codes = [&](int c) { return unorm8CodesOf(simd::load<Color>(channels[c] + i)); };
+      if (i % simd::kLanes == 0)
+        simd::store(texels.data(), codes(isBgra ? 2 : 0) | codes(1) << 8 |
+                                       codes(isBgra ? 0 : 2) << 16 | codes(3) << 24);
+      const Word texel = texels[i % simd::kLanes];
+      std::byte* first = &image->low[sizeof texel * indexOf(places[i].pixel)];
+      if (places[i].samples == 15) {
+        simd::store(first, simd::splat<simd::I32x4>(asInt(texel)));
+      } else {
+        forEachLane(places[i].samples,
+                    [&](int sample) { simd::store(first + sizeof texel * sample, texel); });
+      }
+    }
+  }
+
   void merge(glm::ivec2 pixel, SampleMask samples, SampleMask surely, const TexelRange& color,
              const Device& device) const {
     const std::size_t first = indexOf(pixel);
@@ -269,14 +295,17 @@ struct SampleMerger::Targets {
 
   // The quick twin of `test`, for all of a pixel's samples at once.
   SampleMask passingDepth(const Fragment& fragment, bool mayWrite) const {
+    return passingDepth(depth->low(depth->indexOf(fragment.pixel)), fragment.covered,
+                        std::bit_cast<simd::F32x4>(fragment.depths), mayWrite);
+  }
+  [[gnu::always_inline]] SampleMask passingDepth(std::byte* place, SampleMask covered,
+                                                 simd::F32x4 given, bool mayWrite) const {
     using simd::F32x4;
-    std::byte* place = depth->low(depth->indexOf(fragment.pixel));
-    const auto given = std::bit_cast<F32x4>(fragment.depths);
     const F32x4 incoming = given > 0 ? simd::atMost(given, 1.0F) : F32x4{};
     const F32x4 stored = samples == 1 ? F32x4{simd::load<float>(place)} : simd::load<F32x4>(place);
-    const simd::I32x4 order = 4 + 3 * (incoming < stored) + 2 * (incoming == stored);
+    const simd::I32x4 order = 4 - ((incoming < stored) & 3) - ((incoming == stored) & 2);
     const simd::I32x4 passes = ((order & static_cast<int>(depth->compare)) != 0) &
-                               quadOfBits(fragment.covered & firstLanes(samples));
+                               quadOfBits(covered & firstLanes(samples));
     if (mayWrite && depth->writes) {
       const F32x4 kept = passes ? incoming : stored;
       samples == 1 ? simd::store(place, kept[0]) : simd::store(place, kept);
@@ -404,6 +433,39 @@ SampleMask SampleMerger::merge(const Fragment& fragment) const {
       color.merge(fragment.pixel, passed, fragment.colors[color.output], all.device);
   }
   return passed;
+}
+
+QuadMask SampleMerger::test(const CoveredQuad& quad, bool frontFacing) const {
+  const Targets& all = *targets_;
+  if (!all.depth && !all.stencil) return quad.covered;
+  QuadMask passed = 0;
+  if (!all.testsQuickly) {
+    for (int i = 0; i < 4; ++i) {
+      passed |= merge(Fragment{quad.pixel(i), frontFacing, samplesOfPixel(quad.covered, i),
+                               std::bit_cast<std::array<float, 4>>(quad.depths[i])})
+                << (4 * i);
+    }
+    return passed;
+  }
+  std::byte* const first = all.depth->low(all.depth->indexOf(quad.origin));
+  const std::size_t pixelBytes = sizeof(float) * all.samples;
+  const std::size_t rowBytes = pixelBytes * all.depth->image->image->size.x;
+#pragma clang loop unroll(full)
+  for (int i = 0; i < 4; ++i) {
+    const SampleMask covered = samplesOfPixel(quad.covered, i);
+    if (covered == 0) continue;
+    passed |= all.passingDepth(first + i % 2 * pixelBytes + i / 2 * rowBytes, covered,
+                               quad.depths[i], true)
+              << (4 * i);
+  }
+  return passed;
+}
+
+void SampleMerger::overwrite(std::size_t colorTarget, std::span<const PixelSamples> places,
+                             const std::array<const Word*, 4>& channels) const {
+  for (const ColorAttachment& color : targets_->colors) {
+    if (color.output == colorTarget) color.overwrite(places, channels, targets_->device);
+  }
 }
 
 bool SampleMerger::merge(const FragmentRange& fragment) const {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 
+#include "base/simd.hpp"
 #include "gpu/device.hpp"
 #include "texture/memory.hpp"
 
@@ -33,6 +34,29 @@ struct FragmentRange {
   std::span<const TexelRange> colors;
 };
 
+// A SampleMask for each pixel of a 2x2 quad, row by row, in four bits each.
+using QuadMask = std::uint16_t;
+constexpr SampleMask samplesOfPixel(QuadMask quad, int pixel) {
+  return quad >> (4 * pixel) & 15;
+}
+inline glm::ivec2 pixelOfQuad(glm::ivec2 origin, int pixel) {
+  return origin + glm::ivec2(pixel & 1, pixel >> 1);
+}
+
+// Four nominal fragments before shading.
+struct CoveredQuad {
+  glm::ivec2 origin{0};
+  QuadMask covered = 0;
+  std::array<simd::F32x4, 4> depths{};  // for each pixel that is covered, of its samples
+
+  glm::ivec2 pixel(int index) const { return pixelOfQuad(origin, index); }
+};
+
+struct PixelSamples {
+  glm::ivec2 pixel;
+  SampleMask samples;
+};
+
 // The output merger of one draw: folds fragments into its targets, in order, through the stencil
 // test, the depth test and blending. Threads may merge at once if their pixels differ.
 class SampleMerger {
@@ -54,6 +78,12 @@ class SampleMerger {
   // The first gives the samples that passed the tests, and the second whether any may have.
   SampleMask merge(const Fragment& fragment) const;
   bool merge(const FragmentRange& fragment) const;
+
+  // A merge in two halves, for a draw that does not blend. `test` gives the samples that passed.
+  // `overwrite` takes a value of each channel for each place, in arrays of a multiple of four.
+  QuadMask test(const CoveredQuad& quad, bool frontFacing) const;
+  void overwrite(std::size_t colorTarget, std::span<const PixelSamples> places,
+                 const std::array<const Word*, 4>& channels) const;
 
  private:
   struct Targets;

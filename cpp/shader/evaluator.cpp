@@ -99,6 +99,8 @@ void Evaluator::finish() {
 bool Evaluator::resume() {
   const std::vector<ir::Instruction>& body = shader_->body;
   while (at_ < part_.end) {
+    if (quick_ && observer_ == nullptr) runCommonInstructions();
+    if (at_ == part_.end) break;
     const ir::Instruction& instruction = body[at_++];
     ++steps_;
     switch (instruction.op) {

@@ -147,9 +147,12 @@ class Evaluator {
   void forEachStore(Each each);
   Invocation invocationOf(int lane) const;
 
-  // evaluator_quick.cpp. Each gives the lanes that are left for the plain path.
+  // evaluator_quick.cpp. These two give the lanes that are left for the plain path.
   LaneMask computeQuickly(const ir::Instruction& instruction);
   LaneMask sampleQuickly(const ir::TextureAccess& access);
+  // Goes on from `at_` for as long as the instructions are of the commonest kinds.
+  void runCommonInstructions();
+  bool runIfCommon(const ir::Instruction& instruction);
   void dotQuickly(const ir::Instruction& instruction);
   void storeQuickly(const ir::Instruction& instruction);
   void slopeQuickly(const ir::Instruction& instruction);

@@ -2,6 +2,7 @@
 
 #include "numeric/elementary.hpp"
 #include "shader/evaluator.hpp"
+#include "shader/operations.hpp"
 #include "texture/addressing.hpp"
 #include "texture/sampling_lanes.hpp"
 
@@ -27,7 +28,55 @@ void sumProducts(const std::array<const Word*, 8>& pairs, Word* __restrict resul
   }
 }
 
+template <ir::Op Operation, int Operands>
+[[gnu::always_inline]] inline void computeAllLanes(const ir::Instruction& instruction,
+                                                   ShaderLanes* places) {
+  const auto lanesOf = [&](int i) -> const Word* {
+    return places[instruction.operands[i < Operands ? i : 0].id].data();
+  };
+  [](const Word* a, const Word* b, const Word* c, Word* __restrict result)
+      __attribute__((always_inline)) {
+        for (int lane = 0; lane < kShaderLanes; ++lane)
+          result[lane] = ir::operation(Operation, a[lane], b[lane], c[lane]);
+      }(lanesOf(0), lanesOf(1), lanesOf(2), places[instruction.result.id].data());
+}
+
 }  // namespace
+
+[[gnu::always_inline]] inline bool Evaluator::runIfCommon(const ir::Instruction& instruction) {
+  using enum ir::Op;
+  Lanes* const places = storage_.data();
+  switch (instruction.op) {
+    case Add: computeAllLanes<Add, 2>(instruction, places); break;
+    case Subtract: computeAllLanes<Subtract, 2>(instruction, places); break;
+    case Multiply: computeAllLanes<Multiply, 2>(instruction, places); break;
+    case Divide: computeAllLanes<Divide, 2>(instruction, places); break;
+    case Negate: computeAllLanes<Negate, 1>(instruction, places); break;
+    case Min: computeAllLanes<Min, 2>(instruction, places); break;
+    case Max: computeAllLanes<Max, 2>(instruction, places); break;
+    case Mix: computeAllLanes<Mix, 3>(instruction, places); break;
+    case Select: computeAllLanes<Select, 3>(instruction, places); break;
+    case Dot: dotQuickly(instruction); break;
+    case Guard: copyLanes(places[instruction.result.id], places[instruction.operands[0].id]); break;
+    case Load:
+      copyLanes(places[instruction.result.id], places[placeOf(instruction.immediate)]);
+      break;
+    case Store: storeQuickly(instruction); break;
+    default: return false;
+  }
+  return true;
+}
+
+void Evaluator::runCommonInstructions() {
+  const std::span rest = std::span(shader_->body).first(part_.end).subspan(at_);
+  std::uint32_t count = 0;
+  for (const ir::Instruction& instruction : rest) {
+    if (!runIfCommon(instruction)) break;
+    ++count;
+  }
+  at_ += count;
+  steps_ += count;
+}
 
 LaneMask Evaluator::computeQuickly(const ir::Instruction& instruction) {
   using enum ir::Op;
@@ -86,7 +135,7 @@ void Evaluator::storeQuickly(const ir::Instruction& instruction) {
   Lanes& held = low(placeOf(instruction.immediate));
   const Lanes& value = low(instruction.operands[0].id);
   if (active_ == batch_.lanes) {
-    held = value;
+    copyLanes(held, value);
     return;
   }
   forEachGroup<simd::kLanes>(active_, [&](int first) {

@@ -47,8 +47,8 @@ void Evaluator::execute(const ir::Instruction& instruction) {
                  ranged_ != 0 ? WordRange::point(instruction.kind, instruction.immediate)
                               : WordRange{instruction.immediate, instruction.immediate});
     case Guard:
-      low(result) = low(instruction.operands[0].id);
-      if (ranged_ != 0) high(result) = high(instruction.operands[0].id);
+      copyLanes(low(result), low(instruction.operands[0].id));
+      if (ranged_ != 0) copyLanes(high(result), high(instruction.operands[0].id));
       return;
     case Dot: return quick_ ? dotQuickly(instruction) : dot(instruction);
     case DerivativeX:
@@ -68,8 +68,8 @@ void Evaluator::execute(const ir::Instruction& instruction) {
                          [&](int lane) { accessIndexed(instruction, lane); });
     case Texture: return accessTexture(instruction);
     case TextureResult:
-      low(result) = texels_[0][instruction.immediate];
-      if (ranged_ != 0) high(result) = texels_[1][instruction.immediate];
+      copyLanes(low(result), texels_[0][instruction.immediate]);
+      if (ranged_ != 0) copyLanes(high(result), texels_[1][instruction.immediate]);
       break;
     default: accessBuffer(instruction);
   }
@@ -211,12 +211,12 @@ void Evaluator::accessVariable(const ir::Instruction& instruction) {
   for (unsigned end = 0; end <= ranged_; ++end) {
     Lanes& held = (&low(variable))[end];
     if (instruction.op == ir::Op::Load) {
-      (&low(instruction.result.id))[end] = held;
+      copyLanes((&low(instruction.result.id))[end], held);
       continue;
     }
     const Lanes& value = (&low(instruction.operands[0].id))[end];
     if (active_ == batch_.lanes) {
-      held = value;
+      copyLanes(held, value);
     } else {
       forEachLane(active_, [&](int lane) { held[lane] = value[lane]; });
     }

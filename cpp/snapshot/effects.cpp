@@ -67,7 +67,7 @@ class Experiments {
       : list_(list),
         first_(firstCommand),
         start_(list, Device::canonical(list.api), Domain::Nominal) {
-    for (std::size_t index = 0; index < first_; ++index) start_.run(list.commands[index]);
+    start_.runAll(std::span(list.commands).first(first_));
   }
 
   Picture replay(const Departures& departures) const {

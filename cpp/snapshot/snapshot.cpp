@@ -113,9 +113,9 @@ const Snapshot::Drawn& Snapshot::drawn() {
   if (drawn_) return *drawn_;
   Drawn result;
   Machine machine(list_, Device::canonical(list_.api), Domain::Nominal);
+  result.footprints = machine.runAll();
   for (std::size_t index = 0; index < list_.commands.size(); ++index) {
-    result.footprints.push_back(machine.run(list_.commands[index]));
-    if (result.footprints.back().metNan) result.commandsWithNan.push_back(index);
+    if (result.footprints[index].metNan) result.commandsWithNan.push_back(index);
   }
   const cmd::Bytes& texels = machine.memory().image(list_.canvas).low;
   result.picture = canvasPicture(list_, texels);

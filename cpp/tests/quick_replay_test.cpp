@@ -228,6 +228,97 @@ TEST(QuickReplay, RandomFramesHaveThePlainPathsBitsOnAnyNumberOfThreads) {
   EXPECT_GT(drawn, 120);
 }
 
+// Draws that read and write a few images and one buffer, among commands that change those.
+cmd::List tangledFrame(Random& random) {
+  constexpr int kSide = 13;
+  cmd::List list;
+  const int samples = random.below(3) == 0 ? 4 : 1;
+  const std::array formats{Rgba8Unorm, Rgba32Float, Depth32Float, Depth16Unorm, Stencil8};
+  std::vector<cmd::Surface> images(formats.size());
+  std::ranges::transform(formats, images.begin(), [&](TexelFormat format) {
+    return addImage(list, format, kSide, samples);
+  });
+  images.push_back(addImage(list, Rgba32Float, kSide));
+  const cmd::BufferSlice table = addBuffer(list, test::bytesOf<float>({0.1F, 0.2F, 0.3F, 0.4F}));
+  const auto share = [&] { return static_cast<float>(random.between(0, 1)); };
+  for (int step = 0; step < 14; ++step) {
+    const int kind = random.below(12);
+    if (kind == 0) {
+      list.commands.emplace_back(
+          cmd::WriteBuffer{table.buffer, 4, test::bytesOf<float>({share()})});
+    } else if (kind == 1) {
+      list.commands.emplace_back(
+          cmd::Clear{images[random.below(images.size())], {wordOf(share()), wordOf(share())}});
+    } else {
+      std::vector<Corner> corners(6);
+      for (Corner& corner : corners)
+        corner = {3 * share() - 1.5F, 3 * share() - 1.5F, share(), 1, share(), share(), share(), 1};
+      const cmd::Surface target = images[random.below(5) == 0 ? 1 : 0];
+      cmd::Draw draw = drawOf(list, target, corners, [](ir::Builder& b, const ir::Values& color) {
+        const ir::Value index =
+            b.op(ir::Op::FloatToSigned, b.op(ir::Op::Multiply, color[0], b.real(4)));
+        return ir::Values{
+            b.texture({.coordinates = {color[0], color[1]}})[0],
+            b.loadBuffer(0, b.op(ir::Op::IntMultiply, index, b.integer(4)), Kind::Float, true),
+            color[2], color[1]};
+      });
+      const int tested = 2 + random.below(3);
+      if (tested < 4)
+        draw.depth = {images[tested], anyOf<cmd::Compare>(random, 8), random.below(3) > 0};
+      if (random.below(4) == 0) {
+        const cmd::StencilFace face{
+            anyOf<cmd::Compare>(random, 8), anyOf<cmd::StencilOp>(random, 8),
+            anyOf<cmd::StencilOp>(random, 8), anyOf<cmd::StencilOp>(random, 8), 1};
+        draw.stencil = {images[4], face, {}};
+      }
+      int read = random.below(4);
+      if (samples > 1 || read == tested || images[read].image == target.image) read = 5;
+      draw.fragment.bindings = {
+          {table}, {{.format = images[read].format, .levels = {images[read].image}}}, {{}}};
+      if (random.below(6) == 0) draw.colors[0].writeMask = random.below(16);
+      list.commands.emplace_back(draw);
+    }
+  }
+  return list;
+}
+
+TEST(DeferredDraws, SeeAndLeaveWhatTheyWouldInTheirTurn) {
+  Random random(6);
+  const int threads = threadCount();
+  for (int round = 0; round < 200; ++round) {
+    const cmd::List list = tangledFrame(random);
+    Machine plain(list, {}, Domain::Nominal, Pace::Plain);
+    Machine quick(list, {}, Domain::Nominal, Pace::Quick);
+    plain.keepLastDraws();
+    quick.keepLastDraws();
+    const std::vector<Footprint> expected = plain.runAll();
+    setThreadCount(1 + round % 3);
+    const std::vector<Footprint> footprints = quick.runAll();
+    EXPECT_TRUE(imagesOf(quick) == imagesOf(plain)) << "round " << round;
+    EXPECT_EQ(quick.lastDraws(0), plain.lastDraws(0)) << "round " << round;
+    EXPECT_TRUE(std::ranges::equal(footprints, expected, {}, &Footprint::invocations,
+                                   &Footprint::invocations));
+    EXPECT_EQ(quick.triangleCount(), plain.triangleCount());
+  }
+  setThreadCount(threads);
+}
+
+TEST(DeferredDraws, ShadeADrawOnlyWhereItShows) {
+  for (const int coveredColumns : {8, 7}) {
+    cmd::List list;
+    const cmd::Surface target = addImage(list, Rgba32Float, 8);
+    cmd::Draw cover = drawOf(list, target, screenTriangle());
+    cover.rasterization.scissor = cmd::Rect{{0, 0}, {coveredColumns, 8}};
+    list.commands = {drawOf(list, target, screenTriangle(),
+                            [](ir::Builder& b, const ir::Values& color) {
+                              return ir::Values(4,
+                                                b.op(ir::Op::Sqrt, b.op(ir::Op::Negate, color[3])));
+                            }),
+                     cover};
+    EXPECT_EQ(Machine(list, {}, Domain::Nominal).runAll()[0].metNan, coveredColumns < 8);
+  }
+}
+
 TEST(QuickReplay, SliversAreCulledAsThePlainPathCullsThem) {
   Random random(4);
   for (int round = 0; round < 8; ++round) {
@@ -327,11 +418,21 @@ TEST(DrawCache, GivesADrawsOwnResultAndMissesWhenAnyInputDiffers) {
     draw.rasterization.scissor = cmd::Rect{{1, change == 5 ? 1 : 2}, {6, 5}};
     list.commands = {cmd::Clear{source, {wordOf(change == 6 ? 0.7F : 0.3F)}},
                      cmd::Clear{target, {0, 0, 0, wordOf(change == 7 ? 0.5F : 1)}}, draw};
+    // The same pass again, after its source has changed in one way or another.
+    if (change < 9) return list;
+    const cmd::Command overwrite =
+        change == 9 ? cmd::Command(drawOf(list, source, screenTriangle(),
+                                          [](ir::Builder& b, const ir::Values&) {
+                                            return ir::Values(4, b.real(0.9F));
+                                          }))
+                    : cmd::WriteImage{{source.image, {3, 3, 0}, {1, 1, 1}},
+                                      test::bytesOf<std::uint16_t>({0x3c00, 0, 0, 0})};
+    list.commands.insert(list.commands.end(), {overwrite, cmd::Command(list.commands[1]), draw});
     return list;
   };
   const auto results = [&] {
     std::vector<std::pair<std::vector<cmd::Bytes>, std::vector<std::uint32_t>>> all;
-    for (int change = 0; change < 9; ++change) {
+    for (int change = 0; change < 11; ++change) {
       for (const Domain domain : {Domain::Nominal, Domain::Ranged}) {
         const cmd::List list = filterPass(change);
         Machine machine(list, {.raster = {.subpixelBits = change == 8 ? 4 : 8}}, domain);

@@ -1,10 +1,11 @@
-// The quick twin of sampling.cpp. It works out four lanes' addresses at a time, and then filters
-// each lane's four channels together.
+// The quick twin of sampling.cpp. It works out all lanes' addresses first, and then filters each
+// lane's four channels together.
 
 #include "texture/sampling_lanes.hpp"
 
 #include "numeric/elementary.hpp"
 #include "texture/addressing.hpp"
+#include "texture/lane_texels.hpp"
 #include "texture/texel_lanes.hpp"
 
 namespace rp {
@@ -12,55 +13,6 @@ namespace {
 
 using simd::F32x4;
 using simd::I32x4;
-template <class Each>
-using PerLane = std::array<Each, kShaderLanes>;
-using LanePlaces = std::array<PerLane<float>, 2>;
-
-// The two texels that four lanes read along one axis, and the weight of the second.
-struct QuadTaps {
-  I32x4 first;
-  I32x4 second;
-  F32x4 weight;
-};
-
-[[gnu::always_inline]] inline QuadTaps tapsOf(F32x4 at, I32x4 size, I32x4 isLinear, int offset) {
-  F32x4 texels = at * simd::toFloat(size) - (isLinear ? gray(0.5F) : F32x4{});
-  texels = simd::abs(texels) < kFarthestTexel
-               ? texels
-               : (texels > 0 ? gray(kFarthestTexel) : gray(-kFarthestTexel));
-  I32x4 whole = __builtin_convertvector(texels, I32x4);
-  whole += simd::toFloat(whole) > texels;
-  const F32x4 weight = isLinear ? texels - simd::toFloat(whole) : F32x4{};
-  return {whole + offset, whole + offset - (weight != 0), weight};
-}
-
-[[gnu::always_inline]] inline I32x4 isOutside(const QuadTaps& taps, I32x4 size) {
-  return (taps.first < 0) | (taps.second >= size);
-}
-
-[[gnu::always_inline]] inline void wrapTaps(QuadTaps& taps, I32x4 size, cmd::Wrap wrap) {
-  if (!simd::any(isOutside(taps, size))) return;
-  for (I32x4* texel : {&taps.first, &taps.second}) {
-    if (wrap == cmd::Wrap::ClampToEdge) {
-      *texel = simd::min(simd::max(*texel, I32x4{}), size - 1);
-    } else if (wrap == cmd::Wrap::Repeat && !simd::any(size & (size - 1))) {
-      *texel &= size - 1;
-    } else {
-      for (int i = 0; i < simd::kLanes; ++i) (*texel)[i] = wrapped((*texel)[i], size[i], wrap);
-    }
-  }
-}
-
-// Where the four texels of each of four lanes are.
-struct QuadTexels {
-  QuadTaps x;  // before wrapping
-  QuadTaps y;
-  std::array<const std::byte*, simd::kLanes> images;
-  std::array<I32x4, 4> offsets;  // for each corner, row by row
-  LaneMask besideFace = 0;       // of a cube, where the offsets are not the right ones
-
-  const std::byte* at(int lane, int corner) const { return images[lane] + offsets[corner][lane]; }
-};
 
 [[gnu::always_inline]] inline Color bilinear(const std::array<Color, 4>& texels, float x, float y) {
   return lerp(lerp(texels[0], texels[1], x), lerp(texels[2], texels[3], x), y);
@@ -85,13 +37,12 @@ class LaneSampler {
     const bool anisotropic = lookups_.lod == nullptr && sampler_.maxAnisotropy > 1 && !isCube_;
     const bool needsLevel = anisotropic || hasLevels_ || sampler_.minFilter != sampler_.magFilter;
     const bool takesGradients = needsLevel && lookups_.lod == nullptr;
-    for (int axis = 0; axis < 2; ++axis)
-      at_[axis] = std::bit_cast<PerLane<float>>(*lookups_.coordinates[axis]);
+    for (int axis = 0; axis < 2; ++axis) copyLanes(at_[axis], *lookups_.coordinates[axis]);
     layers_.fill(firstLayerOf(*texture_.view, 0));
     forEachLane(lookups_.layer != nullptr ? lanes : 0, [&](int lane) {
       layers_[lane] = firstLayerOf(*texture_.view, asInt((*lookups_.layer)[lane]));
     });
-    lods_ = floatsOf(lookups_.lod);
+    copyLanes(lods_, orZeros(lookups_.lod));
     if (!takesGradients) {
       if (isCube_) forEachGroup<simd::kLanes>(lanes, [&](int first) { projectOnCube(first); });
     } else if (lookups_.implicit == Derivatives::Coarse && !isCube_ && !anisotropic) {
@@ -102,12 +53,12 @@ class LaneSampler {
     } else {
       forEachLane(lanes, [&](int lane) { useGradients(lane, anisotropic); });
     }
-    const PerLane<float> biases = floatsOf(lookups_.bias);
-    for (int lane = 0; lane < kShaderLanes; ++lane) lods_[lane] += biases[lane];
+    const ShaderLanes& biases = orZeros(lookups_.bias);
+    for (int lane = 0; lane < kShaderLanes; ++lane) lods_[lane] += asFloat(biases[lane]);
 
     PerLane<Color> colors;
     if (!needsLevel) {
-      levels_ = {};
+      copyLanes(levels_, orZeros(nullptr));
       inLevels(at_, lanes, sampler_.magFilter == cmd::Filter::Linear ? lanes : 0, colors);
     } else {
       atLods(at_, lanes & ~withTaps_, colors);
@@ -115,7 +66,11 @@ class LaneSampler {
     }
     forEachGroup<simd::kLanes>(lanes, [&](int first) {
       std::array<Color, 4> quad{};
-      for (int i = 0; i < 4; ++i) quad[i] = hasLane(lanes, first + i) ? colors[first + i] : Color{};
+      if ((lanes >> first & 15) == 15) {
+        quad = {colors[first], colors[first + 1], colors[first + 2], colors[first + 3]};
+      } else {
+        forEachLane(lanes >> first & 15, [&](int i) { quad[i] = colors[first + i]; });
+      }
       quad = simd::transposed(quad);
       for (int i = 0; i < 4; ++i) simd::store(&channels[i][first], quad[i]);
     });
@@ -134,8 +89,9 @@ class LaneSampler {
            floatAt(lookups_.coordinates[axis], from);
   }
 
-  static PerLane<float> floatsOf(const ShaderLanes* values) {
-    return values != nullptr ? std::bit_cast<PerLane<float>>(*values) : PerLane<float>{};
+  static const ShaderLanes& orZeros(const ShaderLanes* values) {
+    static constexpr ShaderLanes kZeros{};
+    return values != nullptr ? *values : kZeros;
   }
 
   // As projectedOnCube, for four lanes and without gradients.
@@ -259,78 +215,62 @@ class LaneSampler {
 
   void inLevels(const LanePlaces& at, LaneMask lanes, LaneMask linear, PerLane<Color>& colors) {
     using enum TexelFormat;
+    const LaneTexels texels({texture_, sampler_, at, layers_, levels_, offset_, lanes, linear});
+    // Beside a cube's face, the addresses are not the right ones.
+    const LaneMask beside = isCube_ ? texels.wrapped & lanes : 0;
     const TexelFormat format = texture_.view->format;
+    const auto anyFormat = [&](const std::byte* bytes) { return decodeColor(format, bytes); };
+    if (compares_) {
+      left_ |= beside;
+      if (format == Depth24 || format == Depth32Float)
+        return compare(texels, lanes, colors,
+                       [](const std::byte* bytes) { return simd::load<float>(bytes); });
+      return compare(texels, lanes, colors,
+                     [&](const std::byte* bytes) { return anyFormat(bytes)[0]; });
+    }
+
+    left_ |= beside & ~texels.weighted;
+    forEachLane(beside, [&](int lane) {
+      // A lane that is left to the plain path must still hold a colour.
+      colors[lane] = hasLane(texels.weighted, lane) ? acrossFaces(texels, lane) : Color{};
+    });
     const auto as = [&]<TexelFormat Format>() {
-      filter(at, lanes, linear, colors,
+      filter(texels, lanes & ~beside, colors,
              [](const std::byte* bytes) { return decodeColor(Format, bytes); });
     };
-    const auto anyFormat = [&](const std::byte* bytes) { return decodeColor(format, bytes); };
-    if (compares_ && (format == Depth24 || format == Depth32Float))
-      return compare(at, lanes, linear, colors, simd::load<float>);
-    if (compares_)
-      return compare(at, lanes, linear, colors,
-                     [&](const std::byte* bytes) { return anyFormat(bytes)[0]; });
     if (format == Rgba8Unorm) return as.operator()<Rgba8Unorm>();
     if (format == Rgba8UnormSrgb) return as.operator()<Rgba8UnormSrgb>();
     if (format == Rgba16Float) return as.operator()<Rgba16Float>();
-    filter(at, lanes, linear, colors, anyFormat);
-  }
-
-  // Every lane's addresses are within its image, whether it is wanted or not.
-  [[gnu::always_inline]] QuadTexels texelsOf(const LanePlaces& at, int first,
-                                             LaneMask linear) const {
-    QuadTexels quad;
-    const auto levels = simd::load<I32x4>(&levels_[first]);
-    const ImageMemory& level = *texture_.levels[levels[0]];
-    auto columns = simd::splat<I32x4>(level.image->size.x);
-    auto rows = simd::splat<I32x4>(level.image->size.y);
-    quad.images.fill(level.low.data());
-    for (int i = 1; i < simd::kLanes && simd::any(levels != levels[0]); ++i) {
-      const ImageMemory& own = *texture_.levels[levels_[first + i]];
-      columns[i] = own.image->size.x;
-      rows[i] = own.image->size.y;
-      quad.images[i] = own.low.data();
-    }
-    const I32x4 isLinear = quadOfBits(linear >> first);
-    QuadTaps x = quad.x = tapsOf(simd::load<F32x4>(&at[0][first]), columns, isLinear, offset_.x);
-    QuadTaps y = quad.y = tapsOf(simd::load<F32x4>(&at[1][first]), rows, isLinear, offset_.y);
-    if (const I32x4 outside = isOutside(x, columns) | isOutside(y, rows); simd::any(outside)) {
-      if (isCube_) quad.besideFace = bitsOfQuad(outside);
-      wrapTaps(x, columns, sampler_.wrap[0]);
-      wrapTaps(y, rows, sampler_.wrap[1]);
-    }
-    const I32x4 layerRow = simd::load<I32x4>(&layers_[first]) * rows;
-    const I32x4 upper = (layerRow + y.first) * columns;
-    const I32x4 lower = (layerRow + y.second) * columns;
-    const int bytes = texture_.traits->bytes;
-    quad.offsets = {(upper + x.first) * bytes, (upper + x.second) * bytes,
-                    (lower + x.first) * bytes, (lower + x.second) * bytes};
-    return quad;
+    if (format == Rg16Float) return as.operator()<Rg16Float>();
+    filter(texels, lanes & ~beside, colors, anyFormat);
   }
 
   template <class Read>
-  void compare(const LanePlaces& at, LaneMask lanes, LaneMask linear, PerLane<Color>& colors,
-               Read read) {
-    const auto passing = static_cast<int>(*sampler_.compare);
+  [[gnu::noinline]] void compare(const LaneTexels& texels, LaneMask lanes, PerLane<Color>& colors,
+                                 Read read) const {
+    const auto resultIf = [&](cmd::Compare order) {
+      const bool passes = (static_cast<int>(*sampler_.compare) & static_cast<int>(order)) != 0;
+      return simd::bitsOf(gray(passes ? 1 : 0));
+    };
+    const I32x4 ifGreater = resultIf(cmd::Compare::Greater);
+    const I32x4 changeIfLess = resultIf(cmd::Compare::Less) ^ ifGreater;
+    const I32x4 changeIfEqual = resultIf(cmd::Compare::Equal) ^ ifGreater;
     const bool clamps = texture_.view->format != TexelFormat::Depth32Float;
+    const ShaderLanes& references = *lookups_.reference;
     forEachGroup<simd::kLanes>(lanes, [&](int first) {
-      const QuadTexels quad = texelsOf(at, first, linear);
-      left_ |= (quad.besideFace << first) & lanes;
-      auto reference = simd::load<F32x4>(&(*lookups_.reference)[first]);
+      auto reference = simd::load<F32x4>(&references[first]);
       if (clamps) reference = simd::atMost(simd::atLeast(reference, 0.0F), 1.0F);
-      const auto passes = [&](int corner) {
-        const F32x4 depths{read(quad.at(0, corner)), read(quad.at(1, corner)),
-                           read(quad.at(2, corner)), read(quad.at(3, corner))};
-        const I32x4 less = reference < depths;
-        const I32x4 equal = reference == depths;
-        const I32x4 order = (less & 1) | (equal & 2) | (~(less | equal) & 4);
-        return (order & passing) != 0 ? gray(1) : F32x4{};
+      const auto passes = [&](int corner) __attribute__((always_inline)) {
+        const F32x4 depths{read(texels.at(first, corner)), read(texels.at(first + 1, corner)),
+                           read(texels.at(first + 2, corner)), read(texels.at(first + 3, corner))};
+        return std::bit_cast<F32x4>(ifGreater ^ ((reference < depths) & changeIfLess) ^
+                                    ((reference == depths) & changeIfEqual));
       };
-      const auto between = [](F32x4 from, F32x4 to, F32x4 weight) {
-        return from + (to - from) * weight;
+      const auto between = [&](F32x4 from, F32x4 to, const LaneTaps& taps) {
+        return from + (to - from) * simd::load<F32x4>(&taps.weight[first]);
       };
-      const F32x4 shares = between(between(passes(0), passes(1), quad.x.weight),
-                                   between(passes(2), passes(3), quad.x.weight), quad.y.weight);
+      const F32x4 shares = between(between(passes(0), passes(1), texels.x),
+                                   between(passes(2), passes(3), texels.x), texels.y);
       const std::array own = simd::transposed<F32x4>({shares, F32x4{}, F32x4{}, gray(1)});
       for (int i = 0; i < simd::kLanes; ++i) {
         if (hasLane(lanes, first + i)) colors[first + i] = own[i];
@@ -339,46 +279,38 @@ class LaneSampler {
   }
 
   template <class Read>
-  void filter(const LanePlaces& at, LaneMask lanes, LaneMask linear, PerLane<Color>& colors,
-              Read read) {
+  [[gnu::noinline]] static void filter(const LaneTexels& texels, LaneMask lanes,
+                                       PerLane<Color>& colors, Read read) {
+    forEachLane(lanes & ~texels.weighted,
+                [&](int lane) { colors[lane] = read(texels.at(lane, 0)); });
     // Where a texture is magnified, one lane after another reads the same four texels.
     const std::byte* lastFirst = nullptr;
     const std::byte* lastFourth = nullptr;
-    std::array<Color, 4> texels{};
-    forEachGroup<simd::kLanes>(lanes, [&](int first) {
-      const QuadTexels quad = texelsOf(at, first, linear);
-      const LaneMask weighted = bitsOfQuad((quad.x.weight != 0) | (quad.y.weight != 0));
-      const LaneMask beside = (quad.besideFace << first) & lanes;
-      left_ |= beside & ~(weighted << first);
-      forEachLane(beside & (weighted << first),
-                  [&](int lane) { colors[lane] = acrossFaces(quad, lane); });
-#pragma clang loop unroll(full)
-      for (int i = 0; i < simd::kLanes; ++i) {
-        if (!hasLane(lanes & ~beside, first + i)) continue;
-        if (!hasLane(weighted, i)) {
-          colors[first + i] = read(quad.at(i, 0));
-          continue;
-        }
-        if (quad.at(i, 0) != lastFirst || quad.at(i, 3) != lastFourth) {
-          lastFirst = quad.at(i, 0);
-          lastFourth = quad.at(i, 3);
-          texels = {read(lastFirst), read(quad.at(i, 1)), read(quad.at(i, 2)), read(lastFourth)};
-        }
-        colors[first + i] = bilinear(texels, quad.x.weight[i], quad.y.weight[i]);
+    std::array<Color, 4> four{};
+    for (LaneMask rest = lanes & texels.weighted; rest != 0; rest &= rest - 1) {
+      const int lane = std::countr_zero(rest);
+      if (texels.at(lane, 0) != lastFirst || texels.at(lane, 3) != lastFourth) {
+        lastFirst = texels.at(lane, 0);
+        lastFourth = texels.at(lane, 3);
+        four = {read(lastFirst), read(texels.at(lane, 1)), read(texels.at(lane, 2)),
+                read(lastFourth)};
       }
-      // A lane at an edge that is left to the plain path must still hold a colour.
-      forEachLane(beside & ~(weighted << first), [&](int lane) { colors[lane] = Color{}; });
-    });
+      colors[lane] = bilinear(four, texels.x.weight[lane], texels.y.weight[lane]);
+    }
   }
 
   // For a lane whose texels are not all on one face of a cube.
-  Color acrossFaces(const QuadTexels& quad, int lane) {
-    const int i = lane % simd::kLanes;
-    const std::array place{quad.x.first[i],  quad.x.second[i], quad.y.first[i],
-                           quad.y.second[i], layers_[lane],    levels_[lane]};
+  Color acrossFaces(const LaneTexels& texels, int lane) {
+    const std::array place{texels.x.first[lane],  texels.x.second[lane], texels.y.first[lane],
+                           texels.y.second[lane], layers_[lane],         levels_[lane]};
+    if (place != lastBesideFace_) readAcrossFaces(place, lane);
+    return bilinear(besideFace_, texels.x.weight[lane], texels.y.weight[lane]);
+  }
+
+  void readAcrossFaces(const std::array<int, 6>& place, int lane) {
     const ImageMemory& level = *texture_.levels[levels_[lane]];
     const int face = (layers_[lane] - texture_.view->firstLayer) % 6;
-    for (int corner = 0; corner < 4 && place != lastBesideFace_; ++corner) {
+    for (int corner = 0; corner < 4; ++corner) {
       float count = 0;
       Color& mean = besideFace_[corner];
       forCubeTexels({place[corner % 2], place[2 + corner / 2], face}, level.image->size.x,
@@ -392,7 +324,6 @@ class LaneSampler {
                     });
     }
     lastBesideFace_ = place;
-    return bilinear(besideFace_, quad.x.weight[i], quad.y.weight[i]);
   }
 
   const BoundTexture& texture_;

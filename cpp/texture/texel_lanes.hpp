@@ -71,6 +71,12 @@ inline simd::I32x4 codesOf(const std::byte* bytes) {
   return __builtin_convertvector(simd::load<U8x4>(bytes), simd::I32x4);
 }
 
+inline constexpr std::array<float, 256> kUnorm8Values = [] {
+  std::array<float, 256> values{};
+  for (int code = 0; code < 256; ++code) values[code] = static_cast<float>(code) / 255;
+  return values;
+}();
+
 // No step has a subnormal operand, which would be slow.
 inline Color colorOfHalves(const std::byte* bytes) {
   using U16x4 = std::uint16_t __attribute__((vector_size(8)));
@@ -88,9 +94,9 @@ inline Color colorOfHalves(const std::byte* bytes) {
   switch (format) {
     case TexelFormat::Rgba8Unorm: return simd::toFloat(codesOf(bytes)) / 255.0F;
     case TexelFormat::Rgba8UnormSrgb: {
-      const auto codes = simd::load<std::array<std::uint8_t, 4>>(bytes);
-      return Color{kSrgbValues[codes[0]], kSrgbValues[codes[1]], kSrgbValues[codes[2]],
-                   static_cast<float>(codes[3]) / 255};
+      const auto code = [&](int channel) { return std::to_integer<std::size_t>(bytes[channel]); };
+      return Color{kSrgbValues[code(0)], kSrgbValues[code(1)], kSrgbValues[code(2)],
+                   kUnorm8Values[code(3)]};
     }
     case TexelFormat::Bgra8Unorm: {
       const Color stored = simd::toFloat(codesOf(bytes)) / 255.0F;
@@ -111,17 +117,23 @@ inline Color colorOfHalves(const std::byte* bytes) {
   }
 }
 
+// Adding 2^52 leaves the nearest whole number in the low bits. The one tie, at 0.5, goes up.
+[[gnu::always_inline]] inline simd::I32x4 unorm8CodesOf(simd::F32x4 values) {
+  using I32x8 = std::int32_t __attribute__((vector_size(32)));
+  const simd::F32x4 held = values > 0 ? simd::atMost(values, 1.0F) : simd::F32x4{};
+  const auto words =
+      std::bit_cast<I32x8>(__builtin_convertvector(held, simd::F64x4) * 255 + 0x1p52);
+  return __builtin_shufflevector(words, words, 0, 2, 4, 6);
+}
+
 // As encodeTexel, and quick for the common formats.
 [[gnu::always_inline]] inline void encodeColor(TexelFormat format, Color color, std::byte* bytes,
                                                FloatRounding floats) {
   using simd::I32x4;
   if (format == TexelFormat::Rgba8Unorm || format == TexelFormat::Bgra8Unorm) {
-    using F64x4 = double __attribute__((vector_size(32)));
     if (format == TexelFormat::Bgra8Unorm)
       color = __builtin_shufflevector(color, color, 2, 1, 0, 3);
-    const Color held = color > 0 ? simd::atMost(color, 1.0F) : Color{};
-    const F64x4 steps = __builtin_convertvector(held, F64x4) * 255 + 0.5;
-    return simd::store(bytes, simd::lowBytes(__builtin_convertvector(steps, I32x4)));
+    return simd::store(bytes, simd::lowBytes(unorm8CodesOf(color)));
   }
   const Color magnitude = magnitudeOf(color);
   if (format != TexelFormat::Rgba16Float || floats != FloatRounding::NearestEven ||
