@@ -105,8 +105,19 @@ async function snapshotTest() {
   const passing = run();
   emptyCache();
   const cold = run(...ONCE);
+  emptyCache();
+  useThreads();
+  const otherView = await withShowroom('swiftshader', (open) => recorded(open, OTHER_VIEW));
+  await render(otherView);
+  await check(otherView);
+  const firstWarm = run(...ONCE);
   const [ours, peer] = ['toMatchRender', 'toHaveScreenshot'];
-  const more = { coldMs: cold(ours), writingMs: writing(ours), peerWritingMs: writing(peer) };
+  const more = {
+    firstWarmMs: firstWarm(ours),
+    coldMs: cold(ours),
+    writingMs: writing(ours),
+    peerWritingMs: writing(peer),
+  };
   return { rows: [{ ...row(peer, 0.33, passing(ours), passing(peer)), ...more }] };
 }
 

@@ -131,3 +131,15 @@ test('a new hazard fails although the picture is the same, until it is accepted'
   expect(readFileSync(baseline('hazard.txt'), 'utf8')).toContain('finding outside-domain');
   await expect(page).toMatchRender('hazard');
 });
+
+test('a large picture that fails is linted only when it is updated', async ({ page }) => {
+  const grow = 'app.canvas.width = 641; app.canvas.height = 480; app.draw(0.5)';
+  await show(page, glPage(grow));
+  await write(page, 'large');
+  await show(page, glPage(grow, { color: 'vec4(1, smoothstep(shade, 0.0, 0.25), 1, 1)' }));
+  const message = await failure(expect(page).toMatchRender('large'));
+  expect(message).toContain('pixels of 641x480 differ');
+  expect(message).not.toContain('outside-domain');
+  await write(page, 'large');
+  expect(readFileSync(baseline('large.txt'), 'utf8')).toContain('finding outside-domain');
+});

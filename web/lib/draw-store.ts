@@ -1,4 +1,4 @@
-// The core's cache of costly draws, on disk. Whatever goes wrong with it, the draw is run instead.
+// The cache of costly draws and checks, on disk. Whatever goes wrong with it, the work is done instead.
 
 import { createCipheriv, createHash, randomUUID } from 'node:crypto';
 import {
@@ -85,6 +85,16 @@ export class DrawStore {
     });
     this.bytesWritten += entry.length;
     if (this.bytesWritten > this.maxBytes / 8) unlessItFails(() => this.dropLeastRecentlyUsed());
+  }
+
+  /** The report of `check`, unless it has passed this very recording before. */
+  checkOnce(recording: Uint8Array, check: () => string): string {
+    const key = digestOf(['check', this.build, recording]).toString('hex');
+    const known = this.read(key);
+    if (known) return Buffer.from(known).toString();
+    const report = check();
+    if (JSON.parse(report).verdict === 'pass') this.write(key, Buffer.from(report));
+    return report;
   }
 
   private pathOf(key: string): string {

@@ -8,6 +8,7 @@ import { type Core, loadCoreWith, loadThreadedCore } from '../core/core.ts';
 import { DrawStore, drawStoreFolder } from './draw-store.ts';
 
 const MAX_THREADS = 16;
+let store: DrawStore | undefined;
 
 function assetWith(extension: string): string {
   // This code is bundled into dist/lib and dist/node.
@@ -27,7 +28,8 @@ async function loadFromPageAssets(): Promise<Core> {
     Math.min(MAX_THREADS, availableParallelism()),
   );
   const folder = drawStoreFolder();
-  if (folder) core.setDrawStore(new DrawStore(folder, readFileSync(wasm)));
+  store = folder ? new DrawStore(folder, readFileSync(wasm)) : undefined;
+  if (store) core.setDrawStore(store);
   return core;
 }
 
@@ -35,3 +37,6 @@ async function loadFromPageAssets(): Promise<Core> {
 export function useThreads(): void {
   loadCoreWith(loadFromPageAssets);
 }
+
+/** That of the threaded core, once it is loaded, unless the cache is switched off. */
+export const drawStore = (): DrawStore | undefined => store;

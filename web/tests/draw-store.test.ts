@@ -62,3 +62,15 @@ test('the folder keeps to its limit, and to the entries that were used last', ()
   expect([1, 39].map((index) => store.read(keys[index]))).toEqual([undefined, entryOf(39)]);
   expect(readdirSync(folder)).toContain('notes.txt');
 });
+
+test('only a pass is remembered, for the very same recording and build', () => {
+  const store = new DrawStore(folder, CORE);
+  const [pass, fail, error] = ['pass', 'fail', 'error'].map(
+    (verdict) => `{"verdict":"${verdict}"}`,
+  );
+  for (const report of [fail, error, pass])
+    expect(store.checkOnce(entryOf(1), () => report)).toBe(report);
+  expect(store.checkOnce(entryOf(1), () => fail)).toBe(pass);
+  expect(store.checkOnce(entryOf(1).with(999, 0), () => fail)).toBe(fail);
+  expect(new DrawStore(folder, Uint8Array.of(2)).checkOnce(entryOf(1), () => fail)).toBe(fail);
+});

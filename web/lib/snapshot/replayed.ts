@@ -6,7 +6,7 @@ import type { Picture } from '../../core/types.ts';
 import type { Hazard } from '../../report/lint.ts';
 import type { RecordingRun } from '../../report/types.ts';
 import { openRecording } from '../recording-file.ts';
-import { useThreads } from '../threads.ts';
+import { drawStore, useThreads } from '../threads.ts';
 import type { Baseline } from './baseline.ts';
 import type { Fault } from './faults.ts';
 import type { Patience } from './runner.ts';
@@ -98,10 +98,13 @@ export class Replayed {
 
   /** Whether the device drew what the page asked for. */
   check(): Promise<RecordingRun | { verdict: 'error'; reason: string }> {
-    return this.run(() => JSON.parse(this.file.check().report)).catch((error: unknown) => ({
-      verdict: 'error',
-      reason: messageOf(error),
-    }));
+    const check = (): string => this.file.check().report;
+    return this.run(() => JSON.parse(drawStore()?.checkOnce(this.bytes, check) ?? check())).catch(
+      (error: unknown) => ({
+        verdict: 'error',
+        reason: messageOf(error),
+      }),
+    );
   }
 
   private run<T>(work: () => T): Promise<T> {
