@@ -345,6 +345,11 @@ test('a slider replays the frame, says so, and is kept through a reload', async 
   await frame.type('tint.x, typed', 0.2);
   await frame.expectColor([4, 4], [51, 102, 153]);
   await audit(page);
+  await page.setViewportSize({ width: 360, height: 640 });
+  const slider = page.getByRole('slider', { name: 'tint.z' });
+  await slider.evaluate((element) => element.scrollIntoView({ block: 'center' }));
+  for (const shown of [slider, frame.panes]) await expect(shown).toBeInViewport({ ratio: 0.9 });
+  await page.setViewportSize({ width: 1440, height: 1000 });
 
   await page.reload();
   await frame.expectColor([4, 4], [51, 102, 153]);

@@ -98,6 +98,20 @@ test('it works by keyboard alone', async ({ bench }) => {
   await tabTo(bench.page.getByRole('button', { name: 'Device' }), 'Shift+Tab');
   await keyboard.press('Enter');
   await tabTo(bench.page.locator('[data-api=webgl2]'));
+
+  await tabTo(bench.page.getByRole('button', { name: 'Experiments' }), 'Shift+Tab');
+  await keyboard.press('Enter');
+  await tabTo(bench.page.locator('.experiment summary').first());
+  await keyboard.press('Enter');
+  await expect(bench.page.locator('.experiment img').first()).toBeVisible();
+  await tabTo(bench.page.getByRole('button', { name: 'Precision' }), 'Shift+Tab');
+  await keyboard.press('Enter');
+  await tabTo(bench.page.locator('#formula'));
+  await keyboard.press('ControlOrMeta+a');
+  await keyboard.type('sqrt(t)');
+  await tabTo(bench.page.getByRole('textbox', { name: 't from' }));
+  await keyboard.type('-1');
+  await expect(bench.page.locator('#tried')).toContainText('Correct GPUs can disagree');
 });
 
 test("on a phone, the images stay in sight while a slider moves a person's model", async ({

@@ -235,4 +235,16 @@ test('the Precision section probes the device and tries what is typed', async ({
   await expect(probes).not.toContainText('0 differences');
   await expect(page.locator('#tried table')).toBeVisible();
   await audit(page);
+
+  await page.setViewportSize({ width: 390, height: 900 });
+  const overhangs = await page
+    .locator('.probe')
+    .evaluateAll((rows) =>
+      rows.map(
+        (row) =>
+          row.querySelector('.badge').getBoundingClientRect().bottom -
+          row.getBoundingClientRect().bottom,
+      ),
+    );
+  expect(Math.max(...overhangs), "a probe's verdict is in its own row").toBeLessThanOrEqual(0);
 });
