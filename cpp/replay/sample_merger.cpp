@@ -240,6 +240,7 @@ struct ColorAttachment : Attachment {
       if (i % simd::kLanes == 0)
         simd::store(texels.data(), codes(isBgra ? 2 : 0) | codes(1) << 8 |
                                        codes(isBgra ? 0 : 2) << 16 | codes(3) << 24);
+      if (places[i].samples == 0) continue;  // a helper, which may lie outside the image
       const Word texel = texels[i % simd::kLanes];
       std::byte* first = &image->low[sizeof texel * indexOf(places[i].pixel)];
       if (places[i].samples == 15) {
