@@ -52,6 +52,7 @@ test('--connect uses the browser of a Playwright server', async ({ playwright })
 test("the docs' run-server gives WebGPU, and without --unsafe the command says what it lacks", async () => {
   await needStack('swiftshader');
   const docs = readFileSync(`${ROOT}docs/commands.md`, 'utf8');
+  expect(docs).toMatch(/`--unsafe`.*whoever can reach the port can run\s+any program/s);
   const words = docs.match(/npx playwright (run-server .*) --port/)[1].split(' ');
   const env = { ...process.env, PLAYWRIGHT_BROWSERS_PATH: test.info().outputPath('browsers') };
   const calibrateOn = async (args) => {

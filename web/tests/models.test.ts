@@ -118,3 +118,29 @@ test('a missing texture is named, and one that is there is not', async () => {
     'a.obj: The texture "paints/old wall.png" is left out: no such file.',
   ]);
 });
+
+/** One mesh without normals, of a million triangles, in each of `copies` nodes. */
+function millions(copies) {
+  const indices = Buffer.alloc(3_000_000, Uint8Array.of(0, 1, 2));
+  const { accessors, bufferViews, buffers } = JSON.parse(gltf());
+  const model = gltf({
+    nodes: Array(copies).fill({ mesh: 0 }),
+    meshes: [{ primitives: [{ attributes: { POSITION: 0 }, indices: 2 }] }],
+    accessors: [
+      ...accessors,
+      { bufferView: 1, count: indices.length, type: 'SCALAR', componentType: 5121 },
+    ],
+    bufferViews: [...bufferViews, { buffer: 1, byteLength: indices.length }],
+    buffers: [...buffers, { uri: 'b.bin', byteLength: indices.length }],
+  });
+  return { 'a.gltf': model, 'a.bin': BUFFER, 'b.bin': indices };
+}
+
+test('a model at the limit of triangles opens, and a larger one is refused unread', async () => {
+  const { indices, vertices, notes } = await frozen(millions(12));
+  expect(indices.length).toBe(36_000_000);
+  // Flat shading would take 36 million vertices, for which a verdict has no memory.
+  expect(vertices.length / 9).toBeLessThanOrEqual(15_000_000);
+  expect(notes).toEqual([expect.stringContaining('is shaded smoothly')]);
+  await expect(frozen(millions(13))).rejects.toThrow(/^more triangles than the limit/);
+});

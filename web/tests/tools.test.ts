@@ -1,7 +1,7 @@
 // Finding and starting programs. Windows is played by a Node that is told it runs there.
 
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratchFolder } from './scratch.ts';
@@ -21,15 +21,28 @@ const node = (code, env) =>
     encoding: 'utf8',
   }).trim();
 
-test('on Windows a program is found by PATHEXT, and a .cmd file is run by the shell', () => {
+const onWindows = (call, env) =>
+  node(`${WINDOWS} const shell = await import('${TOOLS}shell.js'); ${call}`, {
+    PATHEXT: '.cmd',
+    ...env,
+  });
+
+test('on Windows a program is found by PATHEXT', () => {
   const folder = scratchFolder();
   const found = program(folder, 'emcmake.cmd');
-  const comspec = program(folder, 'cmd.exe', 'echo "$@"');
-  const code = `${WINDOWS} const shell = await import('${TOOLS}shell.js');
-    console.log(shell.findOnPath('emcmake'), shell.spawnProgram('emcmake', ['cmake'], {}).stdout);`;
-  expect(node(code, { PATH: folder, PATHEXT: '.cmd', comspec })).toMatch(
-    new RegExp(`^${found} /d .*/c .*emcmake`),
-  );
+  expect(onWindows("console.log(shell.findOnPath('emcmake'))", { PATH: folder })).toBe(found);
+});
+
+test.each([
+  ["run('emcmake', ['cmake'])", /emcmake.*cmake/],
+  ["runPackage('vite', ['--version'])", /\.bin.vite.*--version/],
+  ['installLockedPackages()', /npm ci/],
+])('on Windows %s goes through the shell, which runs .cmd files', (call, command) => {
+  const folder = scratchFolder();
+  program(folder, 'emcmake.cmd');
+  const comspec = program(folder, 'cmd.exe', `printf '%s ' "$@" > "${folder}/asked"`);
+  onWindows(`shell.${call}`, { PATH: folder, comspec });
+  expect(readFileSync(join(folder, 'asked'), 'utf8')).toMatch(command);
 });
 
 test('the build installs its packages before it needs any', () => {
