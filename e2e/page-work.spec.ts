@@ -147,6 +147,35 @@ test('edits that were left for another scene are offered again, after the tab wa
   await expect(offer).toBeHidden();
 });
 
+test('a link takes the place of neither the edits to its scene nor the work in a lab', async ({
+  bench,
+}) => {
+  const { page } = bench;
+  await bench.open();
+  await bench.type('Resolution', 33);
+  await expect(page).toHaveURL(/json=/);
+  const link = new URL(page.url()).hash;
+  await bench.type('Resolution', 77);
+  await bench.press('Precision');
+  await page.locator('#formula').fill('sqrt(mine)');
+  await expect(page).toHaveURL(/mine/);
+
+  const tab = new Workbench(await page.context().newPage(), bench.url);
+  await page.close();
+  await tab.open(link);
+  await tab.type('Resolution', 34);
+  await tab.page.reload();
+  await expect(tab.verdict).toContainText('at 34×34');
+  for (const side of [77, 34]) {
+    await tab.press('Bring them back');
+    await expect(tab.verdict).toContainText(`at ${side}×${side}`);
+    await tab.page.reload();
+    await tab.expectVerdict('pass');
+  }
+  await tab.press('Precision');
+  await expect(tab.page.locator('#formula')).toHaveValue('sqrt(mine)');
+});
+
 test('an open that fails leaves no entry, so Back and undo go where they did', async ({
   bench,
 }) => {

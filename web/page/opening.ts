@@ -130,22 +130,26 @@ export class Opener {
       const { original: json, json: edited, typed } = this.store.state;
       const change = { json, typed: typed || json !== edited, playing: false, hint: undefined };
       this.visits.enter('push', { ...UNTOUCHED, ...change }, this.visits.waiting);
-      this.dropEarlierEdits();
+      this.visits.dropEditsOf(this.store.state.source.entry);
     });
   }
 
   bringBackEarlierEdits(): void {
     this.attempt(async () => {
       await this.visits.writeUrl();
-      const { earlierEdits: json } = this.store.state;
+      const { earlierEdits: json, source } = this.store.state;
+      if (!json) return;
+      const withdrawing = this.visits.withdrawOffer(source.entry, json, true);
       const change = { json, typed: true, earlierEdits: undefined, hint: undefined };
-      if (json) this.visits.enter('push', change, this.visits.waiting);
+      this.visits.enter('push', change, this.visits.waiting);
+      await withdrawing;
     });
   }
 
   dropEarlierEdits(): void {
-    const { source, json, original } = this.store.state;
+    const { source, json, original, earlierEdits } = this.store.state;
     if (json === original) this.visits.dropEditsOf(source.entry);
+    if (earlierEdits) void this.visits.withdrawOffer(source.entry, earlierEdits, false);
     this.store.set({ earlierEdits: undefined });
   }
 
@@ -182,7 +186,8 @@ export class Opener {
       const visit = await this.visits.find(Visits.asked);
       const last = visit || location.hash ? undefined : await this.visits.lastWork();
       // The entry gets a new id, so that a duplicated tab does not write over the first one's work.
-      await this.resume(turn, visit ?? last ?? readLink(location.hash), {
+      const asked = visit ?? (await this.visits.withLabWork(last ?? readLink(location.hash)));
+      await this.resume(turn, asked, {
         how: 'replace',
         hint: last && 'Your last work is back, as this browser kept it.',
       });
@@ -319,17 +324,18 @@ export class Opener {
       await visits.orWarn(keptFiles.put(source.kept, source.files));
     }
     const beside = source.files ? await entriesAmong(source.files) : [];
-    // An entry of the history is as it was left, so there is nothing to offer.
-    const edits =
-      plan.how === 'return' && Visits.asked ? '' : await visits.lastEditsOf(source.entry);
+    const isJson = extensionOf(source.entry) === 'json';
+    const original = isJson ? opened.json : sceneText(JSON.parse(opened.json));
+    const planned = (): Partial<Choices> =>
+      typeof plan.choices === 'function' ? plan.choices(original) : (plan.choices ?? {});
+    const offered = await visits.offerBeside(source.entry, planned().json || original);
+    // An entry of the history is as it was left, so the offer waits for the next time.
+    const edits = plan.how === 'return' && Visits.asked ? undefined : offered;
     if (plan.how === 'push') await visits.writeUrl();
     if (turn !== this.turn) return;
 
     const { state } = store;
-    const isJson = extensionOf(source.entry) === 'json';
-    const original = isJson ? opened.json : sceneText(JSON.parse(opened.json));
-    const choices =
-      typeof plan.choices === 'function' ? plan.choices(original) : (plan.choices ?? {});
+    const choices = planned();
     const borrowed = opened.used.filter((path) => given.files && !given.files.has(path));
     const hints = [plan.hint, borrowed.length > 0 && `It uses ${names(borrowed)}, opened earlier.`];
     const next: State = {

@@ -9,6 +9,7 @@ import { type Choices, FIRST_CHOICES, type OwnScene, type PageStore, type State 
 const LINK_EVERY_MS = 350;
 const MOST_VISITS = 1000;
 const MOST_FILE_SETS = 100;
+const MOST_OFFERS = 10;
 const CHOICE_KEYS = Object.keys(FIRST_CHOICES) as (keyof Choices)[];
 
 export interface Visit {
@@ -29,6 +30,11 @@ const leftAt = new TabNote<string>('left-at');
 const latest = new Shelf<OwnScene & { visit: string }>('latest');
 /** The last visit in which a scene was edited, by the scene's name or path. */
 const edited = new Shelf<string>('edited');
+/** Earlier visits with other edits to a scene, the latest first. Each is offered until that is answered. */
+const offers = new Shelf<string[]>('offers');
+/** What was last typed or set in each lab, whatever has been opened since. */
+const labWork = new Shelf<Partial<Choices>>('labs');
+const LAB_CHOICES = { precision: 'formula', micropolygons: 'dicing' } as const;
 
 function choicesOf(state: State): Choices {
   const { source, json, original, tick } = state;
@@ -53,9 +59,8 @@ export class Visits {
   private id = '';
   private timer: ReturnType<typeof setTimeout> | undefined;
   private warned = false;
-  /** By scene, the visit whose edits were last looked up to be offered. */
-  private readonly offered = new Map<string, string | undefined>();
-  private wasEdited = false;
+  /** As the present entry was entered. */
+  private entered: State | undefined;
 
   constructor(private readonly store: PageStore) {
     store.watch([...CHOICE_KEYS, 'used', 'playing', 'dragging'], ({ playing, dragging }) => {
@@ -112,15 +117,48 @@ export class Visits {
     return last?.kept === kept ? this.find(last.visit) : undefined;
   }
 
-  /** The text that a scene of this name had when it was last edited. */
-  async lastEditsOf(entry: string): Promise<string | undefined> {
-    const id = await this.orWarn(edited.get(entry));
-    this.offered.set(entry, id);
-    return (await this.find(id))?.choices.json || undefined;
+  /**
+   * Before a scene is opened with the text `json`: puts its last edits on offer, so that new ones
+   * do not take their place. Gives the latest text on offer.
+   */
+  async offerBeside(entry: string, json: string): Promise<string | undefined> {
+    const last = await this.orWarn(edited.get(entry));
+    const [text] = await this.reviseOffers(entry, last ? [last] : [], json);
+    return text;
+  }
+
+  /** The text is no longer offered. The present edits are, if it is to replace them. */
+  async withdrawOffer(entry: string, json: string, replaces: boolean): Promise<void> {
+    await this.reviseOffers(entry, replaces ? [this.id] : [], json);
   }
 
   dropEditsOf(entry: string): void {
     void this.orWarn(edited.delete(entry));
+  }
+
+  private async reviseOffers(
+    entry: string,
+    added: string[],
+    notOffered: string,
+  ): Promise<string[]> {
+    const idOfText = new Map<string, string>();
+    for (const id of [...added, ...((await this.orWarn(offers.get(entry))) ?? [])]) {
+      const json = (await this.find(id))?.choices.json;
+      if (json && json !== notOffered && !idOfText.has(json)) idOfText.set(json, id);
+    }
+    await this.orWarn(offers.put(entry, [...idOfText.values()].slice(0, MOST_OFFERS)));
+    return [...idOfText.keys()];
+  }
+
+  /** A link that says nothing of a lab, and does not lead to it, leaves the work there as it was. */
+  async withLabWork(visit: Visit): Promise<Visit> {
+    const choices = { ...visit.choices };
+    for (const [section, key] of Object.entries(LAB_CHOICES)) {
+      const isUsual = JSON.stringify(choices[key]) === JSON.stringify(FIRST_CHOICES[key]);
+      if (isUsual && choices.section !== section)
+        Object.assign(choices, await this.orWarn(labWork.get(key)));
+    }
+    return { ...visit, choices };
   }
 
   /** What was on the screen last, in any tab, if that was work. */
@@ -131,11 +169,12 @@ export class Visits {
 
   /** Also drops the oldest of what is kept, though never the last state or edits of a scene. */
   async ownScenes(): Promise<OwnScene[]> {
-    const [listed, edits] = (await this.orWarn(Promise.all([latest.all(), edited.all()]))) ?? [];
-    if (!listed || !edits) return [];
+    const [listed, edits = [], offered = []] =
+      (await this.orWarn(Promise.all([latest.all(), edited.all(), offers.all()]))) ?? [];
+    if (!listed) return [];
     const needed = [
       ...listed.flatMap(([, { kept, visit }]) => [kept, visit]),
-      ...edits.map(([, visit]) => visit),
+      ...[...edits, ...offered].flatMap(([, ids]) => ids),
     ];
     void this.orWarn(
       Promise.all([keptFiles.trim(MOST_FILE_SETS, needed), visits.trim(MOST_VISITS, needed)]),
@@ -146,7 +185,9 @@ export class Visits {
   async forget(): Promise<void> {
     this.id = '';
     parting.value = undefined;
-    await Promise.all([visits.clear(), latest.clear(), edited.clear(), keptFiles.clear()]);
+    await Promise.all(
+      [visits, latest, edited, offers, labWork, keptFiles].map((shelf) => shelf.clear()),
+    );
   }
 
   /** Brings the URL up to date. That of a link which waits for its file stays as it came. */
@@ -167,6 +208,7 @@ export class Visits {
     this.id = (how === 'return' && Visits.asked) || newId();
     this.waiting = waiting;
     history[how === 'push' ? 'pushState' : 'replaceState']({ visit: this.id }, '');
+    this.entered = { ...this.store.state, ...change };
     this.store.set(change);
     this.keep();
   }
@@ -177,13 +219,12 @@ export class Visits {
     if (parting.value?.id === id) parting.value = undefined;
     const { entry, kept = '' } = store.state.source;
     const choices = choicesOf(store.state);
-    // An edit that has been undone gives its place back to the edits that are still on offer.
-    const offer = this.wasEdited && store.state.earlierEdits && this.offered.get(entry);
-    const lastEdited = choices.json ? id : offer;
-    this.wasEdited = choices.json !== '';
     const writes = [
       visits.put(id, { choices, waiting }),
-      lastEdited && edited.put(entry, lastEdited),
+      choices.json && edited.put(entry, id),
+      ...Object.values(LAB_CHOICES)
+        .filter((key) => choices[key] !== this.entered?.[key])
+        .map((key) => labWork.put(key, { [key]: choices[key] })),
       ...(kept ? ['', entry] : ['']).map((key) => latest.put(key, { entry, kept, visit: id })),
     ];
     void this.orWarn(Promise.all(writes));
