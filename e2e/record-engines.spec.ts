@@ -64,6 +64,17 @@ test('antialiased lines pass on each rasterizer, which all give one canonical im
   expect(images.size).toBe(1);
 });
 
+test("an antialiased depth material passes, whose depth need not be the pixel centre's", async ({
+  record,
+}) => {
+  const depthOnly = LINES.replace(/new THREE.GridHelper.*box\)/, 'box)').replace(
+    'MeshNormalMaterial()',
+    "ShaderMaterial({ fragmentShader: 'void main() { gl_FragColor = vec4(vec3(gl_FragCoord.z * 20.0 - 19.0), 1); }' })",
+  );
+  const [run] = await checkAll([await record('swiftshader', depthOnly)]);
+  expect(run, run.reason).toMatchObject({ verdict: 'pass', undetermined: 0 });
+});
+
 for (const [api, names] of Object.entries(PAGES)) {
   for (const stack of playersWith(api)) {
     for (const name of dealt(names, stack, playersWith(api))) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "inspect/pixel_probe.hpp"
+#include "replay/command_access.hpp"
 
 namespace rp::inspect {
 namespace {
@@ -15,14 +16,6 @@ struct Reach {
   ImagePixel place;
   std::optional<ImagePixel> from;
 };
-
-std::vector<cmd::Surface> surfacesOf(const cmd::Draw& draw) {
-  std::vector<cmd::Surface> surfaces(draw.colors.size());
-  std::ranges::transform(draw.colors, surfaces.begin(), &cmd::ColorTarget::surface);
-  if (draw.depth) surfaces.push_back(draw.depth->surface);
-  if (draw.stencil) surfaces.push_back(draw.stencil->surface);
-  return surfaces;
-}
 
 bool binds(const cmd::Command& command, cmd::ImageId image, bool toStore) {
   for (const cmd::Stage* stage : cmd::stagesOf(command)) {
@@ -70,7 +63,7 @@ std::optional<Reach> reachOf(const cmd::List& list, std::size_t index, const Ima
   if (binds(command, place.image, true)) return reach(true, "store");
   if (const auto* draw = std::get_if<cmd::Draw>(&command)) {
     const auto isPlace = [&](const cmd::Surface& surface) { return place.is(surface); };
-    return reach(std::ranges::any_of(surfacesOf(*draw), isPlace), "draw");
+    return reach(std::ranges::any_of(targetsOf(*draw), isPlace), "draw");
   }
   if (const auto* clear = std::get_if<cmd::Clear>(&command))
     return reach(holds(clear->surface, clear->scissor, place), "clear");
@@ -149,7 +142,7 @@ class QuadReplay {
 
     position_ = reach.command + 1;
     pixel_ = reach.place.pixel;
-    for (const cmd::Surface& surface : surfacesOf(draw)) partlyDrawn_.insert(surface.image);
+    for (const cmd::Surface& surface : targetsOf(draw)) partlyDrawn_.insert(surface.image);
     if (draw.fragment.shader && draw.fragment.shader->hasSideEffects) machine_.reset();
     return probe.fragmentCount() > 0;
   }

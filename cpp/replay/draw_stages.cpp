@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::size_t kShapesPerTask = 256;
 
-const cmd::Draw& checked(const cmd::Draw& draw) {
+cmd::Draw checked(cmd::Draw draw) {
   const auto isStage = [](const cmd::Stage& stage, ir::Stage kind) {
     return stage.shader && stage.shader->stage == kind;
   };

@@ -38,7 +38,11 @@ WordRange FragmentShading::builtinInput(const ir::Port& port, const Lane& lane,
         return ranged_ ? hull(Kind::Float, real(px[axis]), real(center)) : real(center);
       }
       if (port.component == 2) {
-        const FloatRange depth = depthAt(shape, px);
+        FloatRange depth = depthAt(shape, px);
+        // With multisampling, GLSL ES lets it be of any place in the pixel.
+        const bool isLoose = ranged_ && samples_ > 1 && work_.device->raster.api == Api::WebGl2;
+        for (int corner = 0; isLoose && corner < 4; ++corner)
+          depth = hull(depth, depthAt(shape, pixelOfQuad(lane.fragment.pixel, corner)));
         return WordRange::of(ranged_ ? hull(hull(depth, clampedDepth(depth)),
                                             ranges::add(depth, ranges::negate(shape.depthBias)))
                                      : depth);
