@@ -35,10 +35,10 @@ class QuickAgreement {
 
   struct Answer {
     bool holds = false;       // false proves nothing
-    bool rivalIsFar = false;  // from what is wanted, by many times that rounding
+    bool rivalIsFar = false;  // from what is wanted, by over twice that rounding
   };
   Answer ask(std::uint32_t triangle, PixelXy pixel, const Pixel& wanted, const Pixel& rival) {
-    constexpr float kFar = 3;
+    constexpr float kFar = 2;
     Cached& cached = cache_[(triangle * 0x9e3779b1U >> 16) % kCachedTriangles];
     if (cached.triangle != triangle) prepare(triangle, cached);
     if (!cached.bound) return {};
@@ -88,11 +88,13 @@ class QuickAgreement {
 // Evaluates the reference again with one thing changed, until it agrees with the ideal image.
 class IdealJudge {
  public:
-  IdealJudge(const Prediction& prediction, const Render& ideal, const ProjectedVertices& unsnapped)
+  IdealJudge(const Prediction& prediction, const Render& ideal,
+             const ProjectedVertices& asPredicted, const ProjectedVertices& unsnapped)
       : prediction_(prediction),
         ideal_(ideal),
         unsnappedPlanes_(changing(prediction, &DeviceProfile::planes, PlaneSource::Unsnapped)),
         guardBand_(changing(prediction, &DeviceProfile::clipping, Clipping::GuardBand)),
+        agreesAsPredicted_(prediction.setup(), asPredicted),
         agreesUnsnapped_(unsnappedPlanes_->setup(), unsnapped) {}
 
   // Why the prediction differs from the ideal image.
@@ -100,13 +102,17 @@ class IdealJudge {
     const std::size_t index = indexOf(pixel, ideal_.image.size);
     const Pixel wanted = ideal_.image[index];
     const std::uint32_t owner = prediction_.render().owners[index];
-    const QuickAgreement::Answer quick =
-        owner == ideal_.owners[index] && owner != kNoTriangle
-            ? agreesUnsnapped_.ask(owner, pixel, wanted, prediction_.render().image[index])
-            : QuickAgreement::Answer{};
+    const Pixel predicted = prediction_.render().image[index];
+    const auto ask = [&](QuickAgreement& agreement) {
+      return owner == ideal_.owners[index] && owner != kNoTriangle
+                 ? agreement.ask(owner, pixel, wanted, predicted)
+                 : QuickAgreement::Answer{};
+    };
+    const QuickAgreement::Answer quick = ask(agreesUnsnapped_);
     // The cause is demonstrated, and the whole bound could at most add a second.
     if (quick.holds && quick.rivalIsFar) return Cause::Interpolation;
-    if (prediction_.agreesAt(pixel, wanted)) return Cause::FloatPrecision;
+    if (ask(agreesAsPredicted_).holds || prediction_.agreesAt(pixel, wanted))
+      return Cause::FloatPrecision;
     if (owner != ideal_.owners[index]) return causeOfOtherOwner(pixel, owner, ideal_.owners[index]);
 
     if (quick.holds) return Cause::Interpolation;
@@ -216,6 +222,7 @@ class IdealJudge {
   const Render& ideal_;
   std::unique_ptr<Prediction> unsnappedPlanes_;
   std::unique_ptr<Prediction> guardBand_;
+  QuickAgreement agreesAsPredicted_;
   QuickAgreement agreesUnsnapped_;
 };
 
@@ -226,13 +233,14 @@ IdealComparison compareWithIdeal(const Prediction& prediction, const Render& ide
   const Image& predicted = prediction.render().image;
   prediction.index();
   const auto unsnapped = changing(prediction, &DeviceProfile::planes, PlaneSource::Unsnapped);
+  const ProjectedVertices vertices(prediction.setup());
   const ProjectedVertices unsnappedVertices(unsnapped->setup());
   CauseMap causes = fromPrediction;
   std::atomic<std::size_t> disputed = 0;
   std::atomic<std::size_t> disputedAndUnexplained = 0;
   parallelRuns(device.size.height, kRowsPerBand, [&](std::size_t first, std::size_t end) {
     const auto own = prediction.twin();
-    IdealJudge judge(*own, ideal, unsnappedVertices);
+    IdealJudge judge(*own, ideal, vertices, unsnappedVertices);
     forEachInBand(device.size, first, end, [&](PixelXy pixel) {
       const std::size_t i = indexOf(pixel, device.size);
       const Cause ofPrediction =
