@@ -5,6 +5,7 @@ import { expect } from '@playwright/test';
 import { decode } from 'fast-png';
 import { ROOT } from './host.js';
 import { checkAll, recorder, saveFrame, test } from './recording-support.ts';
+import { gpuPage } from './snapshot-project/pages.js';
 import { everyNth, needStack, rasterproof } from './support.ts';
 
 const script = (code) => `<script>
@@ -121,6 +122,38 @@ test('recordFrame says why a page has no frame', async ({ open }) => {
     await expect(recordFrame(page, { canvas: selector, timeout: 1500 })).rejects.toThrow(message);
   const bare = await open('swiftshader', RED_PAGE, { recorded: false, waitFor: 'true' });
   await expect(recordFrame(bare, { timeout: 1500 })).rejects.toThrow('call startRecording');
+});
+
+test('a canvas outside the document is recorded through its copy on a 2D canvas', async ({
+  open,
+}) => {
+  const page = await open(
+    'swiftshader',
+    `<p id="host"></p>${script(`
+      host.attachShadow({ mode: 'open' }).innerHTML = '${canvas('flat', 16)}';
+      const flat = host.shadowRoot.firstChild.getContext('2d');
+      const source = fill(flat.canvas.cloneNode(), 0, 1, 0).canvas;
+      window.ready = true`)}`,
+  );
+  const { recordFrame } = await recorder();
+  await expect(recordFrame(page, { timeout: 1500 })).rejects.toThrow('outside the document');
+  await page.evaluate('flat.drawImage(source, 0, 0)');
+  expect(await imageOf(await saveFrame(page))).toEqual({ width: 16, first: [0, 255, 0, 255] });
+  await page.evaluate('flat.fillRect(3, 3, 1, 1)');
+  await expect(saveFrame(page)).rejects.toThrow('does not show exactly');
+});
+
+test('so is a WebGPU canvas, unless the browser copies nothing of it', async ({ open }) => {
+  const source = gpuPage(`const flat = app.canvas.cloneNode().getContext('2d');
+    app.canvas.replaceWith(flat.canvas);
+    app.draw(0.4);
+    flat.drawImage(app.canvas, 0, 0)`);
+  const page = await open('swiftshader', source, { showsWebGpu: true });
+  expect(await imageOf(await saveFrame(page))).toEqual({ width: 32, first: [0, 0, 255, 255] });
+  const beneath = `for (const { prototype } of [CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D])
+    prototype.drawImage = () => {}`;
+  const blank = await open('swiftshader', source, { showsWebGpu: true, beneath });
+  await expect(saveFrame(blank)).rejects.toThrow('a blank copy');
 });
 
 test('a context records the first canvas, or one in a shadow tree or an iframe', async ({

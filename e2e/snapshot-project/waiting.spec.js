@@ -61,6 +61,35 @@ test('it finds the one canvas that is meant', async ({ page }) => {
   expect(await cause(page.frameLocator('iframe').locator('canvas'))).toContain('not visible');
 });
 
+test('a 2D canvas stands for one outside the document while it is an exact copy', async ({
+  page,
+}) => {
+  const copying = (script) =>
+    html(`const app = webGl();
+      const flat = app.canvas.cloneNode().getContext('2d');
+      app.canvas.replaceWith(flat.canvas);
+      const copy = (shade, ...box) => { app.draw(shade); flat.drawImage(app.canvas, 0, 0, ...box); };
+      ${script}`);
+  await show(page, glPage());
+  await write(page, 'copied');
+  const assertion = () => expect(page.locator('canvas')).toMatchRender('copied', BRIEFLY);
+  await show(page, copying('copy(0.4)'));
+  await assertion();
+
+  for (const [script, message] of [
+    ['copy(0.5)', '0.4 → 0.5'],
+    ['copy(0.4); flat.fillRect(9, 9, 1, 1)', 'does not show exactly'],
+    ['copy(0.4, 31, 32)', 'does not show exactly'],
+    ['copy(0.5); app.draw(0.4)', 'does not show exactly'],
+    ['copy(0.4); flat.canvas.width = 33', 'does not show exactly'],
+    ['copy(0.4); flat.canvas.hidden = true', 'not visible'],
+    ['app.draw(0.4); await new Promise((done) => setTimeout(done, 200))', 'outside the document'],
+  ]) {
+    await show(page, copying(script));
+    expect(await failure(assertion()), script).toContain(message);
+  }
+});
+
 test('a frame that never settles says what keeps changing', async ({ page }) => {
   await show(page, glPage('let frames = 0; loop(() => app.draw((++frames % 251) / 255))'));
   const message = await failure(write(page, 'moving', BRIEFLY));

@@ -2,6 +2,11 @@
 
 import type { FrameOptions, Obstacle, Survey } from './api.ts';
 import type { AnyCanvas, RecordedContext } from './context.ts';
+import { copyOf } from './copies.ts';
+
+const ONLY_HELPERS =
+  'the page draws with WebGL or WebGPU only on a canvas outside the document, which can be ' +
+  'recorded only if drawImage copies it to a 2D canvas';
 
 /** The element itself, or the outermost host of the shadow trees around it. */
 function inLightTree(element: Element): Element {
@@ -47,6 +52,11 @@ export function obstacleOf(context: RecordedContext): Obstacle | null {
   };
 }
 
+interface Copy {
+  source: RecordedContext;
+  context: RecordedContext;
+}
+
 /** It keeps no canvas alive, as a page may make and drop any number of them. */
 export class Canvases {
   private readonly contexts = new WeakMap<AnyCanvas, RecordedContext>();
@@ -56,6 +66,8 @@ export class Canvases {
   private elements: WeakRef<HTMLCanvasElement>[] = [];
   private all: WeakRef<RecordedContext>[] = [];
   private readonly noHelpers = new WeakSet<AnyCanvas>();
+  private readonly copies = new WeakMap<HTMLCanvasElement, Copy>();
+  private flatElements: WeakRef<HTMLCanvasElement>[] = [];
 
   add(context: RecordedContext): void {
     const { canvas } = context;
@@ -71,6 +83,18 @@ export class Canvases {
     this.noHelpers.add(offscreen);
   }
 
+  /** `image` was drawn onto the 2D canvas `element`. */
+  addCopy(element: HTMLCanvasElement, image: AnyCanvas): void {
+    const [source, earlier] = [this.contexts.get(image), this.copies.get(element)];
+    if (!source || source === earlier?.source || !this.isHelper(image)) return;
+    if (!earlier)
+      this.flatElements = [
+        ...this.flatElements.filter((each) => each.deref()),
+        new WeakRef(element),
+      ];
+    this.copies.set(element, { source, context: copyOf(source, element) });
+  }
+
   /** For the recorder's own drawing. */
   create(): HTMLCanvasElement {
     const canvas = document.createElement('canvas');
@@ -82,7 +106,7 @@ export class Canvases {
   helpers(): RecordedContext[] {
     return this.all
       .flatMap((context) => context.deref() ?? [])
-      .filter(({ canvas }) => !this.noHelpers.has(canvas) && !Reflect.get(canvas, 'isConnected'))
+      .filter(({ canvas }) => this.isHelper(canvas))
       .filter((context) => context.frames() > 0 && context.lost() === undefined);
   }
 
@@ -97,13 +121,18 @@ export class Canvases {
     } catch {
       return { kind: 'bad-selector', message: `"${selector}" is not a CSS selector` };
     }
+    const isMatch = (element: Element): boolean =>
+      element.isConnected && (!selector || isInside(element, selector));
     const matches = this.elements
       .flatMap((element) => element.deref() ?? [])
-      .filter((element) => element.isConnected && (!selector || isInside(element, selector)))
+      .filter(isMatch)
       .sort(byDocumentOrder);
-    const [context] = matches.flatMap((element) => this.contextOf(element) ?? []);
+    const [own] = matches.flatMap((element) => this.contextOf(element) ?? []);
+    const context = own ?? this.copiesIn(isMatch)[0];
     if (context) return context;
 
+    if ((anyMatch || !selector) && this.hasOnlyHelpers())
+      return { kind: 'no-context', message: ONLY_HELPERS };
     const which = selector ? `no canvas that matches "${selector}"` : 'no canvas in the document';
     if (!anyMatch && matches.length === 0)
       return { kind: 'no-canvas', message: `the page has ${which}` };
@@ -112,21 +141,42 @@ export class Canvases {
   }
 
   survey(within?: Element): Survey {
-    const elements = this.elements
-      .flatMap((element) => element.deref() ?? [])
-      .filter((element) => isWithin(element, within ?? document.documentElement));
+    const isMatch = (element: Element): boolean =>
+      isWithin(element, within ?? document.documentElement);
+    const elements = this.elements.flatMap((element) => element.deref() ?? []).filter(isMatch);
     const recorded = elements.filter((element) => this.contextOf(element));
-    const contexts = recorded.filter(isVisible).flatMap((element) => this.contextOf(element) ?? []);
+    const own = recorded.filter(isVisible).flatMap((element) => this.contextOf(element) ?? []);
+    const contexts =
+      own.length > 0 ? own : this.copiesIn((element) => isMatch(element) && isVisible(element));
     if (contexts.length > 0) return { contexts: contexts.map((each) => this.numberOf(each)) };
-    if (recorded.length > 0) return { contexts: [], absence: 'the canvas is not visible' };
-    if (elements.length === 0) return { contexts: [] };
-    return { contexts: [], absence: 'a canvas that a worker draws on cannot be recorded' };
+    if (recorded.length > 0 || this.copiesIn(isMatch).length > 0)
+      return { contexts: [], absence: 'the canvas is not visible' };
+    if (elements.length > 0)
+      return { contexts: [], absence: 'a canvas that a worker draws on cannot be recorded' };
+    return { contexts: [], ...(this.hasOnlyHelpers() && { absence: ONLY_HELPERS }) };
   }
 
   withNumber(number: number): RecordedContext {
     const context = this.numbered[number]?.deref();
     if (!context) throw new Error('the canvas is gone');
     return context;
+  }
+
+  private isHelper(canvas: AnyCanvas): boolean {
+    return !this.noHelpers.has(canvas) && !Reflect.get(canvas, 'isConnected');
+  }
+
+  private hasOnlyHelpers(): boolean {
+    return this.helpers().length > 0 && !this.elements.some((each) => each.deref()?.isConnected);
+  }
+
+  /** They count only where no canvas has a context of its own. */
+  private copiesIn(isMatch: (element: Element) => boolean): RecordedContext[] {
+    return this.flatElements
+      .flatMap((element) => element.deref() ?? [])
+      .filter(isMatch)
+      .sort(byDocumentOrder)
+      .flatMap((element) => this.copies.get(element)?.context ?? []);
   }
 
   private numberOf(context: RecordedContext): number {

@@ -5,6 +5,7 @@ import { watchAnimation, withoutAnimation } from './animation.ts';
 import type { FrameOptions, HeldRecording, Recorder, Showing } from './api.ts';
 import { Canvases, obstacleOf } from './canvases.ts';
 import type { CallLog, RecordedContext } from './context.ts';
+import { watchCopies } from './copies.ts';
 import { encodeRecording, type Recording } from './file.ts';
 import { heldFrame, lastFrame, nextFrame, nextPaint, waitForFrames } from './next-frame.ts';
 import { drawProbes } from './probes/index.ts';
@@ -152,6 +153,7 @@ export function startRecorder(native: boolean): Recorder {
   recordWebGl(options);
   recordWebGpu(options);
   watchCanvasReaders();
+  watchCopies((element, image) => session.canvases.addCopy(element, image));
 
   const frame: Recorder['frame'] = async (wanted = {}) =>
     encodeRecording(await session.record(wanted));

@@ -1,0 +1,58 @@
+// Some pages draw on a canvas outside the document, and show its picture on a 2D one.
+
+import type { AnyCanvas, RecordedContext } from './context.ts';
+
+const NO_COPY =
+  'the 2D canvas does not show exactly the last frame of the WebGL or WebGPU canvas that was ' +
+  'drawn onto it. Scaling, cropping, 2D drawing and one canvas for several views are not modelled';
+const BLANK_COPY = 'the 2D canvas shows a blank copy of the WebGL or WebGPU canvas';
+/** Transparent and opaque black. */
+const BLANKS = [0, 0xff000000];
+
+/** `onDrawn` learns of each image that is drawn onto a canvas element. */
+export function watchCopies(
+  onDrawn: (element: HTMLCanvasElement, source: AnyCanvas) => void,
+): void {
+  const { prototype } = CanvasRenderingContext2D;
+  const drawImage = prototype.drawImage;
+  prototype.drawImage = function (this: CanvasRenderingContext2D, ...args: unknown[]) {
+    Reflect.apply(drawImage, this, args);
+    onDrawn(this.canvas, args[0] as AnyCanvas);
+  };
+}
+
+function pixelsOf(canvas: AnyCanvas): Uint32Array {
+  const { width, height } = canvas;
+  const context = new OffscreenCanvas(width, height).getContext('2d');
+  if (!context) throw new Error('the browser gave no 2D context');
+  context.drawImage(canvas, 0, 0);
+  return new Uint32Array(context.getImageData(0, 0, width, height).data.buffer);
+}
+
+function whyNoCopy(source: AnyCanvas, element: HTMLCanvasElement): string | undefined {
+  if (source.width !== element.width || source.height !== element.height) return NO_COPY;
+  const [drawn, shown] = [pixelsOf(source), pixelsOf(element)];
+  if (drawn.some((pixel, index) => pixel !== shown[index])) return NO_COPY;
+  // A browser that cannot read the source gives this, whatever was drawn.
+  const isBlank = BLANKS.some((blank) => drawn.every((pixel) => pixel === blank));
+  return isBlank ? BLANK_COPY : undefined;
+}
+
+/** It has the source's frame only while `element` shows that frame, pixel for pixel. */
+export function copyOf(source: RecordedContext, element: HTMLCanvasElement): RecordedContext {
+  const cleared = (): string | undefined => source.cleared() ?? whyNoCopy(source.canvas, element);
+  return {
+    api: source.api,
+    canvas: element,
+    lost: () => source.lost(),
+    frames: () => source.frames(),
+    cleared,
+    problems: () => source.problems(),
+    adapter: () => source.adapter(),
+    async lastFrame() {
+      const reason = cleared();
+      if (reason) throw new Error(reason);
+      return source.lastFrame();
+    },
+  };
+}
