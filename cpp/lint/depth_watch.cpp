@@ -10,6 +10,8 @@ namespace {
 // Half a step of the coarsest grid that a device may snap to, which has 4 subpixel bits.
 constexpr double kSnapPx = 1.0 / 32;
 constexpr double kPlaneRoundings = 4;
+// A row of the projection, the division by w, and the viewport's product and sum.
+constexpr double kProjectionRoundings = 4 + kDivisionRoundings + 2;
 
 bool sameBias(const cmd::Draw& a, const cmd::Draw& b) {
   const cmd::DepthBias& x = a.rasterization.depthBias;
@@ -101,8 +103,12 @@ std::optional<Site> DepthWatch::conflictOf(const DepthRecord& own,
   const bool samePlace = own.primitive == stored.primitive;
 
   if (!samePlace &&
-      std::abs(own.inverseW - stored.inverseW) > 4 * (own.inverseWError + stored.inverseWError))
+      std::abs(own.inverseW - stored.inverseW) > 4 * (own.inverseWError + stored.inverseWError)) {
+    // A larger error of the vertex shader may move both alike, so it is tried at its own line.
+    const double projectionError = kProjectionRoundings * kRounding * (own.depth + stored.depth);
+    if (gap > slopeError + projectionError + stepAt(own.depth)) return std::nullopt;
     return Site{Hazard::DepthPrecision, shader};
+  }
   // A tie is no hazard where both sides are bound to have the same bits.
   if (gap == 0 && repeatsItself && (samePlace || slopeError == 0)) return std::nullopt;
   if (!sameProgram && (samePlace || compare == cmd::Compare::Equal || !writesColor(earlier)))

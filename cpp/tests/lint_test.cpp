@@ -199,6 +199,25 @@ TEST(Lint, DepthTestsThatAreTooCloseToCallAreFound) {
   EXPECT_EQ(kindsOf("invariant gl_Position;\n", tilted, whole, 0, true), Lines{});
 }
 
+TEST(Lint, AnErrorThatMovesTwoSurfacesAlikeIsNoFaultOfTheDepthBuffer) {
+  const auto kindsOf = [](const std::string& shift) {
+    const std::string vertex =
+        "#version 300 es\nuniform vec4 rectangle; uniform float z; out vec2 uv;\nvoid main() {\n"
+        "uv = vec2(gl_VertexID & 1, gl_VertexID >> 1);\nfloat shift = " +
+        shift +
+        "; // HERE\nvec2 at = (rectangle.xy + uv * rectangle.zw) / 16.0 - 1.0;\n"
+        "gl_Position = vec4(at, shift + z * 2e-4, 1.0) * (2.0 + z);\n}";
+    Page page;
+    page.add({"enable", 0x0b71})
+        .use("uniform float tint; void main() { color = vec4(tint); }", vertex)
+        .set("tint", {0.3})
+        .draw();
+    return kindsIn(page.set("tint", {1}).set("z", {-1}).draw({5, 7, 20, 18}));
+  };
+  EXPECT_EQ(kindsOf("sin(rectangle.w * 0.0 + 0.5)"), Lines{});
+  EXPECT_EQ(kindsOf("fract(sin(z * 12.9898 + 3.0) * 43758.5453)"), Lines{"unbounded-error"});
+}
+
 TEST(Lint, TheEdgesOfAShapeAreNoiseAndNoFinding) {
   const Json report =
       reportOf(Page()
