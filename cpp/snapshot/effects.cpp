@@ -49,6 +49,23 @@ class PixelSet {
   std::vector<std::uint8_t> holds_;
 };
 
+// The differing pixels that the changes of some steps may account for.
+struct Claim {
+  PixelSet pixels;
+  double fit = 0;
+  bool isGone = false;
+
+  // A draw that goes uncovers others, and often moves their data in a shared buffer, so that they
+  // seem changed too. What it uncovered is its own, if it accounts for more of what it touched.
+  PixelSet keptAmong(std::span<const Claim> claims) const {
+    PixelSet kept = pixels;
+    for (const Claim& other : claims) {
+      if (!isGone && other.isGone && other.fit > fit) kept = kept - other.pixels;
+    }
+    return kept;
+  }
+};
+
 // Ways in which a replay departs from the new frame, by the index of the command.
 struct Departures {
   std::set<std::size_t> leftOut;
@@ -244,21 +261,25 @@ class EffectMeter {
     }
 
     std::size_t total = 0;
+    std::vector<Claim> claims;
+    claims.reserve(groups.size());
     for (std::size_t i = 0; i < groups.size(); ++i) {
-      const PixelSet own =
-          remaining & (reaches[i] | (boxesOf(*groups[i]->front(), false) - claimed));
+      const Change& change = *groups[i]->front();
+      const PixelSet own = remaining & (reaches[i] | (boxesOf(change, false) - claimed));
       total += own.count();
-      for (Change* change : *groups[i]) {
-        change->pixels = own.count();
-        change->fit = shareOf((own & reaches[i]).count(), reaches[i].count());
-      }
+      claims.push_back({own, shareOf((own & reaches[i]).count(), reaches[i].count()),
+                        !change.sites[0].steps.newer});
     }
-    for (const std::vector<Change*>* group : groups) {
-      for (Change* change : *group) {
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+      const Claim& claim = claims[i];
+      const std::size_t pixels = claim.keptAmong(claims).count();
+      for (Change* change : *groups[i]) {
         // Nothing shows where a step that drew to another target reached the picture, once it is
         // gone.
-        const bool isUntraced = !change->sites[0].steps.newer && !stepOf(change->sites[0]).box;
-        change->isEstimate = (change->pixels > 0 && total > remaining.count()) ||
+        const bool isUntraced = claim.isGone && !stepOf(change->sites[0]).box;
+        change->pixels = pixels;
+        change->fit = claim.fit;
+        change->isEstimate = (claim.pixels.count() > 0 && total > remaining.count()) ||
                              (isUntraced && groups.size() > 1 && remaining.count() > 0);
       }
     }

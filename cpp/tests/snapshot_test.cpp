@@ -123,6 +123,30 @@ TEST(Snapshot, ADrawThatIsGoneIsFoundWhileAllTheOthersChange) {
   EXPECT_EQ(changes[1]["pixels"], 4);
 }
 
+TEST(Snapshot, ADrawThatIsGoneHasWhatItUncoveredAndNotWhatHidIt) {
+  // One column of the textured rectangle changes, beside a plain one that goes.
+  const auto changesOf = [](const std::vector<Json>& plain, const std::vector<Json>& textured,
+                            bool plainIsBehind) {
+    const Json changes = differenceOf([&](Page& page, bool changed) {
+      const auto drawPlain = [&] { page.use(kTinted).set("tint", {0, 1, 0}).draw(plain); };
+      std::vector<int> reds(8, 100);
+      reds[7] = changed ? 200 : 100;
+      if (!changed && plainIsBehind) drawPlain();
+      page.use("uniform sampler2D map;\nvoid main() { color = texture(map, uv); }");
+      page.texture(reds, test::page::kNearest).draw(textured);
+      if (!changed && !plainIsBehind) drawPlain();
+    })["changes"];
+    Lines lines;
+    for (const Json& change : changes)
+      lines.push_back(
+          change["kind"].get<std::string>().append(" ").append(change["pixels"].dump()));
+    return lines;
+  };
+  EXPECT_EQ(changesOf({2, 2, 12, 12}, {0, 0, 32, 32}, false),
+            (Lines{"draw-removed 144", "texture 128"}));
+  EXPECT_EQ(changesOf({0, 0, 32, 32}, {0, 0, 32, 32}, true)[0], "texture 128");
+}
+
 TEST(Snapshot, EachKindOfChangeHasItsSentence) {
   const std::string draw = "draw 0 (drawArrays with program 1): ";
   const std::string textured = "uniform sampler2D map;\nvoid main() { color = texture(map, uv); }";
