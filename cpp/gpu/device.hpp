@@ -114,6 +114,8 @@ struct Device {
   StoreRounding stores;
   BlendPrecision fixedPointBlend = BlendPrecision::Float32;
   BlendPrecision halfFloatBlend = BlendPrecision::Float32;
+  // A fault, which no frame passes with. It is only tried to explain one that has failed.
+  bool losesLinesFromBehindTheEye = false;
 
   // The image's rows are the API's own, so this has the same rule in both APIs.
   static constexpr Device canonical(Api api) {

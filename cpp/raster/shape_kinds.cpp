@@ -203,6 +203,8 @@ std::optional<Shape> ShapeSetup::triangle(std::array<ClipRange, 3> corners) cons
 
 std::optional<Shape> ShapeSetup::line(const std::array<ClipRange, 2>& ends) const {
   if (!std::ranges::all_of(ends, isKnown)) return ranged_ ? anywhere() : std::nullopt;
+  if (device_->losesLinesFromBehindTheEye && std::min(ends[0][3].high, ends[1][3].high) < 0)
+    return std::nullopt;
   Shape shape{.vertices = {0, 1, 0}};
   ClipTriangle flat{clipVertexOf(ends[0], {1, 0, 0}), clipVertexOf(ends[1], {0, 1, 0})};
   for (int i = 0; i < 2; ++i)

@@ -27,7 +27,24 @@ DeviceFit fitProbes(const CallLog& probes) {
   }
 }
 
+bool drawsLines(const cmd::Draw& draw) {
+  return draw.topology >= cmd::Topology::Lines && draw.topology <= cmd::Topology::LineLoop;
+}
+
 }  // namespace
+
+std::optional<std::string> deviceFaultBehind(const cmd::List& list, Device device) {
+  const auto hasLines = [](const cmd::Command& command) {
+    const auto* draw = std::get_if<cmd::Draw>(&command);
+    return draw != nullptr && drawsLines(*draw);
+  };
+  device.losesLinesFromBehindTheEye = true;
+  if (std::ranges::none_of(list.commands, hasLines) || judgeList(list, device).firstWrong)
+    return std::nullopt;
+  return "One fault of this GPU accounts for every wrong value: it leaves out each line that has "
+         "an "
+         "end behind the eye, as a floor grid under the camera has. The page is not at fault.";
+}
 
 std::vector<std::string> deviceNotesOf(const cmd::List& list, const DeviceFit& fit) {
   bool testsSampleDepths = false;
@@ -38,11 +55,9 @@ std::vector<std::string> deviceNotesOf(const cmd::List& list, const DeviceFit& f
     const auto hasSamples = [&](const auto& target) {
       return list.images[target.surface.image].samples > 1;
     };
-    const bool lines =
-        draw->topology >= cmd::Topology::Lines && draw->topology <= cmd::Topology::LineLoop;
     testsSampleDepths = testsSampleDepths || (draw->depth && hasSamples(*draw->depth));
     multisamplesLines =
-        multisamplesLines || (lines && std::ranges::any_of(draw->colors, hasSamples));
+        multisamplesLines || (drawsLines(*draw) && std::ranges::any_of(draw->colors, hasSamples));
   }
 
   std::vector<std::string> notes(fit.unexplained.size());
@@ -85,6 +100,8 @@ RecordingCheck checkRecording(const RecordingFile& file) {
   if (!judgement.canvas) throw InputError("the recording does not hold what the device drew");
 
   Json report = reportOf(judgement);
+  if (const auto fault = judgement.firstWrong ? deviceFaultBehind(list, fit.device) : std::nullopt)
+    report["reason"] = report["reason"].get<std::string>() + " " + *fault;
   report["api"] = file.frame().api;
   report["profile"] = profileJson(fit);
   report["notes"] = deviceNotesOf(list, fit);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,9 @@ Picture renderRecording(const RecordingFile& file);
 
 // The probes that nothing explains, and the known deviations of the device that touch this list.
 std::vector<std::string> deviceNotesOf(const cmd::List& list, const DeviceFit& fit);
+
+// For a list that fails on `device`: the fault with which it has no wrong value, if one is known.
+std::optional<std::string> deviceFaultBehind(const cmd::List& list, Device device);
 
 struct RecordingCheck {
   // As a run of `verify`, with `draws` and `passes`, but without the scene's name and the adapter.

@@ -146,10 +146,12 @@ class InputWriter {
 
   void add(const Device& device) {
     const auto& [raster, derivatives, medium, lineShape, multisampledLines, samplePositions,
-                 sampleDepths, sampling, stores, fixedPointBlend, halfFloatBlend] = device;
+                 sampleDepths, sampling, stores, fixedPointBlend, halfFloatBlend, losesLines] =
+        device;
     const auto& [unormSteps, srgbSteps, floats] = stores;
     all(raster.api, derivatives, medium, lineShape, multisampledLines, samplePositions,
-        sampleDepths, sampling, unormSteps, srgbSteps, floats, fixedPointBlend, halfFloatBlend);
+        sampleDepths, sampling, unormSteps, srgbSteps, floats, fixedPointBlend, halfFloatBlend,
+        losesLines);
 #define RASTERPROOF_ADD(Type, name, usual, rank, label) add(raster.name);
     RASTERPROOF_PROFILE_FIELDS(RASTERPROOF_ADD)
 #undef RASTERPROOF_ADD

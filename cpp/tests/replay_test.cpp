@@ -4,6 +4,7 @@
 
 #include "base/parallel.hpp"
 #include "base/random.hpp"
+#include "recorded/check.hpp"
 #include "recorded/verdict.hpp"
 #include "tests/replay_support.hpp"
 
@@ -207,6 +208,28 @@ TEST(PassJudge, AFrameThatWouldPassWhenShiftedIsAnError) {
   const RecordingVerdict decided = verdictOf(judgeList(list, {}));
   EXPECT_EQ(decided.verdict, Verdict::Error);
   EXPECT_NE(decided.reason.find("pixel-offset"), std::string::npos);
+}
+
+TEST(PassJudge, LostLinesFailAndAreNamedOnlyIfTheyCameFromBehindTheEye) {
+  const std::vector<Corner> inFront{{-0.9F, -0.5F, 0.5F, 1, 1}, {0.9F, -0.6F, 0.5F, 1, 1}};
+  const std::vector<Corner> fromBehind{{-0.8F, 0.2F, 0.5F, 1, 1}, {0.9F, 0.1F, -0.5F, -0.1F, 1}};
+  const auto listOf = [](const std::vector<std::vector<Corner>>& lines) {
+    cmd::List list;
+    const cmd::Surface canvas = addImage(list, TexelFormat::Rgba8Unorm, 64);
+    for (const std::vector<Corner>& ends : lines) {
+      cmd::Draw draw = drawOf(list, canvas, ends);
+      draw.topology = cmd::Topology::Lines;
+      list.commands.emplace_back(draw);
+    }
+    return list;
+  };
+  for (const auto& [drawn, isNamed] :
+       {std::pair(listOf({inFront}), true), {listOf({fromBehind}), false}, {listOf({}), false}}) {
+    cmd::List list = listOf({inFront, fromBehind});
+    list.commands.emplace_back(cmd::ObserveImage{0, 0, replayed(drawn, 0)});
+    EXPECT_EQ(verdictOf(judgeList(list, {})).verdict, Verdict::Fail);
+    EXPECT_EQ(deviceFaultBehind(list, {}).has_value(), isNamed);
+  }
 }
 
 // The range of each of 4 words after 2 workgroups of 100 invocations.
