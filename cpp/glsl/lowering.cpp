@@ -166,13 +166,22 @@ Operand Lowering::runBody(const Function& function) {
   }
   const bool reachesEnd = execute(*function.body);
   if (function.returnsEarly) {
-    if (reachesEnd) places_.store(frame->resultPlace, zeroOf(frame->resultType, precision));
+    if (reachesEnd) places_.store(frame->resultPlace, missingResultOf(function));
     e_.end();
     frame->result = places_.load(frame->resultPlace);
   }
   calls_.pop_back();
   frame_ = caller;
   return frame->result ? std::move(*frame->result) : zeroOf(frame->resultType, precision);
+}
+
+// GLSL leaves it undefined. It is zero here, with a guard for the linter to find.
+Operand Lowering::missingResultOf(const Function& function) {
+  Operand result = zeroOf(frame_->resultType, function.result.precision);
+  e_.moveTo(function.body->line);
+  for (Value& scalar : result.scalars)
+    scalar = e_.guard(ir::Rule::NotReached, scalar, e_.boolean(true), e_.boolean(true));
+  return result;
 }
 
 Operand Lowering::modf(const std::vector<Place>& places, const std::vector<Operand>& values) {

@@ -34,6 +34,7 @@ class Lowering {
   Operand inlineCall(const Function& function, const std::vector<Place>& places,
                      const std::vector<Operand>& values);
   Operand runBody(const Function& function);
+  Operand missingResultOf(const Function& function);
   Operand modf(const std::vector<Place>& places, const std::vector<Operand>& values);
 
   // lower_expressions.cpp

@@ -32,6 +32,9 @@ HazardText textOf(Hazard hazard) {
     case Hazard::ZeroLength:
       return {kDomain, "normalize() of a vector of no length is undefined.",
               "Test dot(v, v) first, and choose a direction yourself where it is zero."};
+    case Hazard::Singular:
+      return {kDomain, "inverse() of a singular matrix is undefined.",
+              "Test the determinant first. A scale of zero along any axis has no inverse."};
     case Hazard::Overflow:
       return {kDomain,
               "This overflows. In WGSL the result may then be any value, not just infinity.",
@@ -82,6 +85,10 @@ HazardText textOf(Hazard hazard) {
               "varying, the depth or the point size.",
               "Write it on every path. Points need gl_PointSize, and a target with alpha needs "
               "four channels."};
+    case Hazard::MissingReturn:
+      return {"unwritten-output",
+              "This function ends without a return, so its result is undefined.",
+              "Return a value on every path."};
     case Hazard::ExtrapolatedOperand:
       return {"extrapolated-varying",
               "With multisampling, this varying is taken at pixel centres outside its triangle, "

@@ -11,8 +11,8 @@ namespace rp::lint {
 enum class Hazard : std::uint8_t {
   // The result is undefined, so one pixel that it reaches is a finding.
   NegativeBase, ZeroBase, NegativeRoot, Logarithm, ArcSine, ArcTangent, ZeroDivisor, ZeroLength,
-  Overflow, InvalidOperation, ReversedEdges, ReversedLimits, IntegerOperation, Conversion,
-  Index, TexelFetch, Derivative, ImplicitLevel, Unwritten, ExtrapolatedOperand,
+  Singular, Overflow, InvalidOperation, ReversedEdges, ReversedLimits, IntegerOperation, Conversion,
+  Index, TexelFetch, Derivative, ImplicitLevel, Unwritten, MissingReturn, ExtrapolatedOperand,
   // Every frame has these along some contour. They are findings only over an area.
   Jump, NearestTexel, DepthFight, DepthPrecision, NotInvariant,
   // Every frame has these everywhere. They are findings only if they do more than move edges.
@@ -23,6 +23,7 @@ enum class Hazard : std::uint8_t {
 // clang-format on
 
 using HazardSet = std::uint32_t;
+static_assert(static_cast<int>(Hazard::LevelOfDetail) < 32);
 
 constexpr HazardSet setOf(Hazard hazard) {
   return HazardSet{1} << static_cast<int>(hazard);

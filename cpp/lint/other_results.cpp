@@ -61,7 +61,7 @@ HazardSet domainHazardsOf(Op op) {
     case Op::Asin:
     case Op::Acos: return setOf(Hazard::ArcSine);
     case Op::Atan2: return setOf(Hazard::ArcTangent);
-    case Op::Divide: return setOf(Hazard::ZeroDivisor, Hazard::ZeroLength) | kInvalid | kOverflow;
+    case Op::Divide: return setOf(Hazard::ZeroDivisor, Hazard::Singular) | kInvalid | kOverflow;
     case Op::FloatToSigned:
     case Op::FloatToUnsigned: return setOf(Hazard::Conversion);
     case Op::Add:
@@ -107,6 +107,7 @@ std::optional<Violation> violationOf(const ir::Instruction& instruction, Traced 
       return when(a.value < -0x1p31F || a.value >= 0x1p31F, Hazard::Conversion);
     case Op::FloatToUnsigned: return when(a.value >= 0x1p32F, Hazard::Conversion);
     case Op::Divide:
+      if (b.value == 0 && part == ir::PartOf::Inverse) return Violation{Hazard::Singular};
       if (b.value == 0 && (a.value == 0 || !definesInfinity))
         return Violation{part == ir::PartOf::Normalize ? Hazard::ZeroLength : Hazard::ZeroDivisor};
       [[fallthrough]];

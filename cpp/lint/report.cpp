@@ -31,6 +31,7 @@ std::string valuesClause(Hazard hazard, const std::vector<double>& values) {
     case Hazard::ReversedEdges: return "the edges are " + all;
     case Hazard::ReversedLimits: return "the limits are " + all;
     case Hazard::ZeroLength: return "the length is " + second;
+    case Hazard::Singular: return "the determinant is " + second;
     case Hazard::Index: return "the index is " + first + ", of " + second + " elements";
     case Hazard::TexelFetch: return "the texel is " + first + ", " + second;
     case Hazard::ImplicitLevel: return "the coordinates are " + all;

@@ -182,7 +182,7 @@ void ShaderWatch::watchOutputRead(Evaluator& evaluator, const ir::Instruction& i
 void ShaderWatch::watchGuard(Evaluator& evaluator, const ir::Instruction& instruction) {
   const auto rule = static_cast<ir::Rule>(instruction.mode);
   constexpr std::array kHazards{Hazard::ReversedEdges, Hazard::ReversedLimits, Hazard::Index,
-                                Hazard::IntegerOperation};
+                                Hazard::IntegerOperation, Hazard::MissingReturn};
   const Site site{kHazards[instruction.mode], &shader_, instruction.line};
   forEachLane(evaluator.active(), [&](int lane) {
     const Word value = evaluator.values(instruction.operands[0].id)[lane];
@@ -198,6 +198,12 @@ void ShaderWatch::watchGuard(Evaluator& evaluator, const ir::Instruction& instru
     if (rule == ir::Rule::NotFlagged)
       std::tie(others, values) =
           std::pair(std::array{value + 1, 0 - value, ~0U}, std::vector<double>{});
+    if (rule == ir::Rule::NotReached) {
+      values.clear();
+      others = instruction.kind == Kind::Float
+                   ? std::array{anyFloat(0, 0), anyFloat(0, 1), anyFloat(0, 2)}
+                   : std::array{1U, 1U, 1U};
+    }
     if (hit(evaluator, site, lane, {.values = values}))
       replace(evaluator, instruction.result.id, lane, others[variant_]);
   });

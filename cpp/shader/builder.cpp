@@ -237,8 +237,8 @@ Value Builder::guard(Rule rule, Value value, Value b, Value c) {
   const std::optional<Word> second = constantOf(b);
   const std::optional<Word> third = constantOf(c);
   const bool isKept = second && third && keeps(rule, *second, *third);
-  const bool staysUndefined =
-      state_->keepsUndefined && second && third && kindOf(value) == Kind::Float;
+  const bool staysUndefined = rule == Rule::NotReached || (state_->keepsUndefined && second &&
+                                                           third && kindOf(value) == Kind::Float);
   if (isKept || (constantOf(value) && !staysUndefined)) return value;
   return state_->emitOnce({.op = Op::Guard,
                            .kind = kindOf(value),

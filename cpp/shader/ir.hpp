@@ -58,10 +58,11 @@ enum class Rule : std::uint8_t {
   OrderedLimits,  // floats, b <= c
   IndexInBounds,  // unsigned, b < c
   NotFlagged,     // b is false
+  NotReached,     // b is false; it stands where a function ends without a return
 };
 
 // What a scalar operation was spelt out from, where a message needs to know.
-enum class PartOf : std::uint8_t { Itself, Normalize, UndefinedInteger };
+enum class PartOf : std::uint8_t { Itself, Normalize, UndefinedInteger, Inverse };
 
 // clang-format off
 enum class AtomicOp : std::uint8_t {

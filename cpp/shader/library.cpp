@@ -227,8 +227,12 @@ Values inverse(Builder& b, const Values& square) {
   const std::size_t side = sideOf(square);
   const Value whole = determinant(b, square);
   Values result;
-  for (std::size_t i = 0; i < square.size(); ++i)
-    result.push_back(b.op(Op::Divide, cofactor(b, square, i % side, i / side), whole));
+  for (std::size_t i = 0; i < square.size(); ++i) {
+    const Value part = cofactor(b, square, i % side, i / side);
+    b.setPartOf(PartOf::Inverse);
+    result.push_back(b.op(Op::Divide, part, whole));
+    b.setPartOf(PartOf::Itself);
+  }
   return result;
 }
 

@@ -67,7 +67,9 @@ std::vector<bool> hoist(Shader& shader, std::size_t valueCount) {
   shader.inputRegisters.assign(shader.inputs.size(), {});
   std::erase_if(shader.body, [&](Instruction& instruction) {
     const Op op = instruction.op;
-    bool same = isScalarOperation(op) || op == Op::Constant || op == Op::Guard || op == Op::Dot ||
+    const bool guardsOperands =
+        op == Op::Guard && static_cast<Rule>(instruction.mode) != Rule::NotReached;
+    bool same = isScalarOperation(op) || op == Op::Constant || guardsOperands || op == Op::Dot ||
                 op == Op::BufferSize || (op == Op::LoadBuffer && instruction.mode != 0);
     forEachOperand(shader, instruction, [&](Value operand) { same = same && uniform[operand.id]; });
     if (op == Op::Input) {

@@ -75,6 +75,8 @@ constexpr Case kCases[] = {
     {"outside-domain", "v = float((int(p.x) - 16) % 4) * 0.1 + 0.5;",
      "v = float((int(p.x) + 16) % 4) * 0.1 + 0.5;"},
     {"outside-domain", "v = float(int(p.x * 1e9) >> 30);", "v = float(int(p.x * 1024.0) >> 14);"},
+    {"outside-domain", "v = min(inverse(mat2(u, 2, 2, 4))[0].x, 0.5);",
+     "v = min(inverse(mat2(u, 2, 2, 5))[0].x, 0.5);"},
     {"out-of-bounds", "v = table[int(p.x) / 6];", "v = table[int(p.x) / 8];"},
     {"out-of-bounds", "v = texelFetch(map, ivec2(p.x, 0), 0).a;",
      "v = texelFetch(map, ivec2(p.x, 0) / 6, 0).a;"},
@@ -166,6 +168,20 @@ TEST(Lint, AnOutputThatIsLeftUnwrittenIsFound) {
             Lines{R"(unwritten-output"out vec4 color;")"});
   EXPECT_EQ(kindsOf("void main() { if (uv.x >= 0.5) discard; else color = vec4(1); }"), Lines{});
   EXPECT_EQ(kindsOf("void main() { vec4 zero; color = zero + uv.x; }"), Lines{});
+}
+
+TEST(Lint, AFunctionThatEndsWithoutAReturnIsFoundWhereItDoes) {
+  const auto kindsOf = [](const std::string& type, const std::string& limit) {
+    return kindsIn(Page()
+                       .use(type + " side(float x) { // HERE\nif (x < " + limit + ") return " +
+                            type +
+                            "(1);\n}\nvoid main() { color = vec4(float(side(uv.x)), uv, 1); }")
+                       .draw());
+  };
+  for (const char* type : {"float", "vec3", "int", "bool"}) {
+    EXPECT_EQ(kindsOf(type, "0.5"), Lines{"unwritten-output"}) << type;
+    EXPECT_EQ(kindsOf(type, "2.0"), Lines{}) << type;
+  }
 }
 
 TEST(Lint, DepthTestsThatAreTooCloseToCallAreFound) {

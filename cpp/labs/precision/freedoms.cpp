@@ -49,6 +49,7 @@ std::string_view outsideDomain(const RangedStep& step) {
     case ir::Rule::IndexInBounds:
       return when(asInt(step.operands[1].low) < 0 || step.operands[1].high >= step.operands[2].low,
                   "may be an index out of bounds");
+    case ir::Rule::NotReached: return "may end without a return";
     default:
       return when(step.operands[1].high != 0,
                   "may be given a zero divisor, a negative operand or too long a shift");
