@@ -82,12 +82,23 @@ test('a 2D canvas stands for one outside the document while it is an exact copy'
     ['copy(0.4, 31, 32)', 'does not show exactly'],
     ['copy(0.5); app.draw(0.4)', 'does not show exactly'],
     ['copy(0.4); flat.canvas.width = 33', 'does not show exactly'],
+    [
+      `const glowing = webGl({ canvas: new OffscreenCanvas(32, 32), color: 'vec4(0.5, 0, 0, 0)' });
+      glowing.draw(0);
+      flat.drawImage(glowing.canvas, 0, 0);
+      flat.putImageData(flat.getImageData(0, 0, 32, 32), 0, 0)`,
+      'does not show exactly',
+    ],
     ['copy(0.4); flat.canvas.hidden = true', 'not visible'],
     ['app.draw(0.4); await new Promise((done) => setTimeout(done, 200))', 'outside the document'],
   ]) {
     await show(page, copying(script));
     expect(await failure(assertion()), script).toContain(message);
   }
+
+  const beside = 'webGl({ canvas: document.body.appendChild(flat.canvas.cloneNode()) }).draw(0.4)';
+  await show(page, copying(`copy(0.9); ${beside}`));
+  expect(await failure(expect(page).toMatchRender('copied', BRIEFLY))).toContain('holds 2');
 });
 
 test('a frame that never settles says what keeps changing', async ({ page }) => {

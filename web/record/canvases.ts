@@ -6,7 +6,7 @@ import { copyOf } from './copies.ts';
 
 const ONLY_HELPERS =
   'the page draws with WebGL or WebGPU only on a canvas outside the document, which can be ' +
-  'recorded only if drawImage copies it to a 2D canvas';
+  'recorded only if drawImage copies it straight to a 2D canvas';
 
 /** The element itself, or the outermost host of the shadow trees around it. */
 function inLightTree(element: Element): Element {
@@ -145,9 +145,10 @@ export class Canvases {
       isWithin(element, within ?? document.documentElement);
     const elements = this.elements.flatMap((element) => element.deref() ?? []).filter(isMatch);
     const recorded = elements.filter((element) => this.contextOf(element));
-    const own = recorded.filter(isVisible).flatMap((element) => this.contextOf(element) ?? []);
-    const contexts =
-      own.length > 0 ? own : this.copiesIn((element) => isMatch(element) && isVisible(element));
+    const contexts = [
+      ...recorded.filter(isVisible).flatMap((element) => this.contextOf(element) ?? []),
+      ...this.copiesIn((element) => isMatch(element) && isVisible(element)),
+    ];
     if (contexts.length > 0) return { contexts: contexts.map((each) => this.numberOf(each)) };
     if (recorded.length > 0 || this.copiesIn(isMatch).length > 0)
       return { contexts: [], absence: 'the canvas is not visible' };
@@ -170,7 +171,6 @@ export class Canvases {
     return this.helpers().length > 0 && !this.elements.some((each) => each.deref()?.isConnected);
   }
 
-  /** They count only where no canvas has a context of its own. */
   private copiesIn(isMatch: (element: Element) => boolean): RecordedContext[] {
     return this.flatElements
       .flatMap((element) => element.deref() ?? [])

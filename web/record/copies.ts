@@ -4,10 +4,10 @@ import type { AnyCanvas, RecordedContext } from './context.ts';
 
 const NO_COPY =
   'the 2D canvas does not show exactly the last frame of the WebGL or WebGPU canvas that was ' +
-  'drawn onto it. Scaling, cropping, 2D drawing and one canvas for several views are not modelled';
+  'drawn onto it. Scaling, cropping, 2D drawing, another colour space and one canvas for ' +
+  'several views are not modelled';
 const BLANK_COPY = 'the 2D canvas shows a blank copy of the WebGL or WebGPU canvas';
-/** Transparent and opaque black. */
-const BLANKS = [0, 0xff000000];
+const OPAQUE_BLACK = 0xff000000;
 
 /** `onDrawn` learns of each image that is drawn onto a canvas element. */
 export function watchCopies(
@@ -21,12 +21,14 @@ export function watchCopies(
   };
 }
 
+/** Its own, and then those over black, which alone show a colour that is above its alpha. */
 function pixelsOf(canvas: AnyCanvas): Uint32Array {
   const { width, height } = canvas;
-  const context = new OffscreenCanvas(width, height).getContext('2d');
+  const context = new OffscreenCanvas(width, 2 * height).getContext('2d');
   if (!context) throw new Error('the browser gave no 2D context');
-  context.drawImage(canvas, 0, 0);
-  return new Uint32Array(context.getImageData(0, 0, width, height).data.buffer);
+  context.fillRect(0, height, width, height);
+  for (const top of [0, height]) context.drawImage(canvas, 0, top);
+  return new Uint32Array(context.getImageData(0, 0, width, 2 * height).data.buffer);
 }
 
 function whyNoCopy(source: AnyCanvas, element: HTMLCanvasElement): string | undefined {
@@ -34,7 +36,9 @@ function whyNoCopy(source: AnyCanvas, element: HTMLCanvasElement): string | unde
   const [drawn, shown] = [pixelsOf(source), pixelsOf(element)];
   if (drawn.some((pixel, index) => pixel !== shown[index])) return NO_COPY;
   // A browser that cannot read the source gives this, whatever was drawn.
-  const isBlank = BLANKS.some((blank) => drawn.every((pixel) => pixel === blank));
+  const [own, overBlack] = [drawn.subarray(0, drawn.length / 2), drawn.subarray(drawn.length / 2)];
+  const isBlank =
+    own.every((pixel) => pixel === own[0]) && overBlack.every((pixel) => pixel === OPAQUE_BLACK);
   return isBlank ? BLANK_COPY : undefined;
 }
 
