@@ -13,12 +13,6 @@ constexpr double kPlaneRoundings = 4;
 // A row of the projection, the division by w, and the viewport's product and sum.
 constexpr double kProjectionRoundings = 4 + kDivisionRoundings + 2;
 
-bool sameBias(const cmd::Draw& a, const cmd::Draw& b) {
-  const cmd::DepthBias& x = a.rasterization.depthBias;
-  const cmd::DepthBias& y = b.rasterization.depthBias;
-  return x.constant == y.constant && x.slopeScale == y.slopeScale;
-}
-
 bool writesColor(const cmd::Draw& draw) {
   return draw.fragment.shader &&
          std::ranges::any_of(draw.colors,
@@ -93,14 +87,19 @@ std::optional<Site> DepthWatch::conflictOf(const DepthRecord& own,
   if (gap > slopeError + vertexError + stepAt(own.depth)) return std::nullopt;
 
   const auto& earlier = std::get<cmd::Draw>(scope_.list->commands[stored.command]);
-  if (!sameBias(draw_, earlier)) return std::nullopt;
+  const bool samePlace = own.primitive == stored.primitive;
+  // A bias is taken at its word, unless it is only a constant and the slopes outweigh that.
+  const cmd::DepthBias& bias = draw_.rasterization.depthBias;
+  const cmd::DepthBias& earlierBias = earlier.rasterization.depthBias;
+  if (bias.slopeScale != earlierBias.slopeScale ||
+      (bias.constant != earlierBias.constant && (samePlace || gap >= slopeError)))
+    return std::nullopt;
   const ir::Shader* shader = draw_.vertex.shader.get();
   const bool sameProgram = earlier.vertex.shader == draw_.vertex.shader &&
                            earlier.fragment.shader == draw_.fragment.shader;
   const bool bothInvariant =
       shader->symbols.positionIsInvariant && earlier.vertex.shader->symbols.positionIsInvariant;
   const bool repeatsItself = sameProgram || bothInvariant || vertexError == 0;
-  const bool samePlace = own.primitive == stored.primitive;
 
   if (!samePlace &&
       std::abs(own.inverseW - stored.inverseW) > 4 * (own.inverseWError + stored.inverseWError)) {

@@ -113,10 +113,11 @@ HazardText textOf(Hazard hazard) {
               "texel by its integer coordinates."};
     case Hazard::DepthFight:
       return {"depth-fight",
-              "This draw lies in the same plane as a surface that is already there, so rounding "
-              "decides which shows.",
-              "Move one of them, give it a depth bias (polygon offset), or draw it without a depth "
-              "test."};
+              "This draw lies in or very near the plane of a surface that is already there, so "
+              "rounding decides which shows.",
+              "Move one of them, give it a depth bias (polygon offset) with a slope factor, or "
+              "draw it without a depth test. If they are apart already, bring the near and far "
+              "planes closer together."};
     case Hazard::DepthPrecision:
       return {
           "depth-precision",
