@@ -26,15 +26,17 @@ std::optional<std::pair<std::string_view, std::string_view>> macroOf(std::string
   return {{name, trimmed(line.substr(name.size()))}};
 }
 
-std::string declaredName(const Shader& shader) {
-  std::string name;
+std::string definitionOf(const Shader& shader, std::string_view name) {
   for (const std::string_view line : sourceLines(shader)) {
     const auto macro = macroOf(trimmed(line));
-    if (!macro || macro->second.empty()) continue;
-    if (macro->first == "SHADER_NAME") return std::string(macro->second);
-    if (macro->first == "SHADER_TYPE") name = macro->second;
+    if (macro && macro->first == name && !macro->second.empty()) return std::string(macro->second);
   }
-  return name;
+  return "";
+}
+
+std::string declaredName(const Shader& shader) {
+  const std::string name = definitionOf(shader, "SHADER_NAME");
+  return name.empty() ? definitionOf(shader, "SHADER_TYPE") : name;
 }
 
 std::string labelOf(const cmd::Command& command) {

@@ -56,6 +56,7 @@ class Summarizer {
       }
       uploads_.follow(command);
     }
+    widenSharedLabels();
     return std::move(summary_);
   }
 
@@ -63,8 +64,25 @@ class Summarizer {
   struct Known {
     std::string key;
     std::string name;
+    std::string type;
     std::vector<const ir::BufferField*> fields;
   };
+
+  // Materials of one type may share a shader, which has the name of the first that needed it.
+  void widenSharedLabels() {
+    std::map<std::pair<std::string, const ir::Shader*>, std::vector<Step*>> users;
+    for (Step& step : summary_.steps) {
+      if (const auto* draw = std::get_if<cmd::Draw>(&list_.commands[step.firstCommand]))
+        users[{step.pass, draw->vertex.shader.get()}].push_back(&step);
+    }
+    for (const auto& [place, steps] : users) {
+      const Known& known = know(*place.second);
+      if (steps.size() < 2 || known.type.empty() || known.type == known.name) continue;
+      const std::string label =
+          oneLine(known.name + " or another " + known.type, kLongestLabelBytes);
+      for (Step* step : steps) step->label = label;
+    }
+  }
 
   // An upload is no step. It shows in the facts of the draws that use it.
   std::optional<Step> stepOf(const cmd::Command& command, const Footprint& footprint) {
@@ -125,7 +143,8 @@ class Summarizer {
   const Known& know(const ir::Shader& shader) {
     Known& known = known_[&shader];
     if (known.key.empty()) {
-      known = {codeDigest(shader), ir::declaredName(shader), fieldsRead(shader)};
+      known = {codeDigest(shader), ir::declaredName(shader),
+               ir::definitionOf(shader, "SHADER_TYPE"), fieldsRead(shader)};
       if (!summary_.shaders.contains(known.key))
         summary_.shaders[known.key] = significantLines(shader);
     }

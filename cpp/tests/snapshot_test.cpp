@@ -184,6 +184,19 @@ TEST(Snapshot, EachKindOfChangeHasItsSentence) {
             Lines{draw + "the order changed, it was draw 1, 2 pixels"});
 }
 
+TEST(Snapshot, AShaderThatSeveralDrawsShareDoesNotGiveThemAllItsName) {
+  const auto messageWith = [](int draws) {
+    std::string vertex(test::page::kRectangleShader);
+    vertex.append("\n#define SHADER_TYPE Matte\n#define SHADER_NAME floor\n");
+    return messagesOf([&](Page& page, bool changed) {
+      page.use(kTinted, vertex).set("tint", {changed ? 0 : 1, 1, 0}).draw({0, 0, 2, 2});
+      if (draws > 1) page.set("tint", {0, 0, 1}).draw({4, 4, 2, 2});
+    })[0];
+  };
+  EXPECT_TRUE(messageWith(1).starts_with("draw 0 (floor): ")) << messageWith(1);
+  EXPECT_TRUE(messageWith(2).starts_with("draw 0 (floor or another Matte): ")) << messageWith(2);
+}
+
 TEST(Snapshot, ARenamedUniformIsNoChange) {
   const Json changes = differenceOf([](Page& page, bool changed) {
     const std::string name = changed ? "shade" : "tint";
