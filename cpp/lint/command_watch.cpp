@@ -151,7 +151,7 @@ class CommandWatch::Fragments final : public FragmentObserver {
       const float held = value < corners->low ? corners->low : corners->high;
       if (watch_->watches(setOf(site.hazard), site.line))
         notebook_.note(site, {.pixel = own.fragment.pixel, .values = {value, held}});
-      // Its neighbours would take the change for a slope, and choose another level of a texture.
+      // The whole quad moves, or the change would be taken for a slope, as by a flat normal.
       if (watch_->changes(site.hazard, site.line)) holdQuad(values, lane, *corners, evaluator);
     });
     return beyond;
@@ -161,9 +161,7 @@ class CommandWatch::Fragments final : public FragmentObserver {
                        const Evaluator& evaluator) {
     const float shift =
         std::clamp(asFloat(values[lane]), corners.low, corners.high) - asFloat(values[lane]);
-    const LaneMask helpers =
-        evaluator.shader().needsQuads ? evaluator.batch().helpers & LaneMask{15} << (lane & ~3) : 0;
-    forEachLane(helpers | LaneMask{1} << lane,
+    forEachLane(evaluator.shader().needsQuads ? LaneMask{15} << (lane & ~3) : LaneMask{1} << lane,
                 [&](int each) { values[each] = wordOf(asFloat(values[each]) + shift); });
   }
 

@@ -184,6 +184,19 @@ TEST(Lint, AFunctionThatEndsWithoutAReturnIsFoundWhereItDoes) {
   }
 }
 
+TEST(Lint, AnExtrapolatedVaryingIsFoundByItsValueAndNotByItsSlope) {
+  const auto kindsOf = [](const std::string& shade) {
+    Page page;
+    page.header["samples"] = 4;
+    page.use("void main() { color = vec4(vec3(" + shade + "), 1); }");
+    // Each column's edges lie past the centres of pixels whose neighbours it covers.
+    for (int column = 0; column < 8; ++column) page.draw({4 * column + 0.6, 0, 4, 32});
+    return kindsIn(page);
+  };
+  EXPECT_EQ(kindsOf("0.3 + step(uv.x, -1e-3)"), Lines{R"(extrapolated-varying"in vec2 uv;")"});
+  EXPECT_EQ(kindsOf("(dFdx(uv.x) - 0.24) * 50.0"), Lines{});
+}
+
 TEST(Lint, DepthTestsThatAreTooCloseToCallAreFound) {
   const auto kindsOf = [](const std::string& declaration, const std::string& position,
                           const std::vector<Json>& second, double z, bool relinks) {
