@@ -228,21 +228,26 @@ TEST(Lint, DepthTestsThatAreTooCloseToCallAreFound) {
   EXPECT_EQ(kindsOf("invariant gl_Position;\n", tilted, whole, 0, true), Lines{});
 }
 
+// A dark layer over the whole canvas, with a depth test. The statements set gl_Position from `at`.
+Page firstLayer(const std::string& statements, double z) {
+  const std::string vertex =
+      "#version 300 es\nuniform vec4 rectangle; uniform float z; out vec2 uv;\nvoid main() {\n"
+      "uv = vec2(gl_VertexID & 1, gl_VertexID >> 1);\n"
+      "vec2 at = (rectangle.xy + uv * rectangle.zw) / 16.0 - 1.0;\n" +
+      statements + "\n}";
+  Page page;
+  page.add({"enable", 0x0b71})
+      .use("uniform float tint; void main() { color = vec4(tint); }", vertex)
+      .set("tint", {0.3})
+      .set("z", {z})
+      .draw();
+  return page;
+}
+
 TEST(Lint, ADepthBiasMendsAFightOnlyIfItOutweighsTheSlope) {
   const auto kindsOf = [](double tilt, double factor, double units) {
-    const std::string vertex =
-        "#version 300 es\nuniform vec4 rectangle; uniform float z; out vec2 uv;\nvoid main() {\n"
-        "uv = vec2(gl_VertexID & 1, gl_VertexID >> 1);\n"
-        "vec2 at = (rectangle.xy + uv * rectangle.zw) / 16.0 - 1.0;\n"
-        "gl_Position = vec4(at, z * (at.x * 0.31 + at.y * 0.17), 1.0);\n}";
-    Page page;
-    page.add({"enable", 0x0b71})
-        .use("uniform float tint; void main() { color = vec4(tint); }", vertex)
-        .set("tint", {0.3})
-        .set("z", {tilt})
-        .draw()
-        .add({"enable", 0x8037})
-        .add({"polygonOffset", factor, units});
+    Page page = firstLayer("gl_Position = vec4(at, z * (at.x * 0.31 + at.y * 0.17), 1.0);", tilt);
+    page.add({"enable", 0x8037}).add({"polygonOffset", factor, units});
     return kindsIn(page.set("tint", {1}).draw({5, 7, 20, 18}));
   };
   EXPECT_EQ(kindsOf(1, 0, -1), Lines{"depth-fight"});
@@ -253,17 +258,10 @@ TEST(Lint, ADepthBiasMendsAFightOnlyIfItOutweighsTheSlope) {
 
 TEST(Lint, AnErrorThatMovesTwoSurfacesAlikeIsNoFaultOfTheDepthBuffer) {
   const auto kindsOf = [](const std::string& shift) {
-    const std::string vertex =
-        "#version 300 es\nuniform vec4 rectangle; uniform float z; out vec2 uv;\nvoid main() {\n"
-        "uv = vec2(gl_VertexID & 1, gl_VertexID >> 1);\nfloat shift = " +
-        shift +
-        "; // HERE\nvec2 at = (rectangle.xy + uv * rectangle.zw) / 16.0 - 1.0;\n"
-        "gl_Position = vec4(at, shift + z * 2e-4, 1.0) * (2.0 + z);\n}";
-    Page page;
-    page.add({"enable", 0x0b71})
-        .use("uniform float tint; void main() { color = vec4(tint); }", vertex)
-        .set("tint", {0.3})
-        .draw();
+    Page page =
+        firstLayer("float shift = " + shift +
+                       "; // HERE\ngl_Position = vec4(at, shift + z * 2e-4, 1.0) * (2.0 + z);",
+                   0);
     return kindsIn(page.set("tint", {1}).set("z", {-1}).draw({5, 7, 20, 18}));
   };
   EXPECT_EQ(kindsOf("sin(rectangle.w * 0.0 + 0.5)"), Lines{});
