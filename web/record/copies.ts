@@ -9,18 +9,6 @@ const NO_COPY =
 const BLANK_COPY = 'the 2D canvas shows a blank copy of the WebGL or WebGPU canvas';
 const OPAQUE_BLACK = 0xff000000;
 
-/** `onDrawn` learns of each image that is drawn onto a canvas element. */
-export function watchCopies(
-  onDrawn: (element: HTMLCanvasElement, source: AnyCanvas) => void,
-): void {
-  const { prototype } = CanvasRenderingContext2D;
-  const drawImage = prototype.drawImage;
-  prototype.drawImage = function (this: CanvasRenderingContext2D, ...args: unknown[]) {
-    Reflect.apply(drawImage, this, args);
-    onDrawn(this.canvas, args[0] as AnyCanvas);
-  };
-}
-
 /** Its own, and then those over black, which alone show a colour that is above its alpha. */
 function pixelsOf(canvas: AnyCanvas): Uint32Array {
   const { width, height } = canvas;

@@ -5,7 +5,6 @@ import { watchAnimation, withoutAnimation } from './animation.ts';
 import type { FrameOptions, HeldRecording, Recorder, Showing } from './api.ts';
 import { Canvases, obstacleOf } from './canvases.ts';
 import type { CallLog, RecordedContext } from './context.ts';
-import { watchCopies } from './copies.ts';
 import { encodeRecording, type Recording } from './file.ts';
 import { heldFrame, lastFrame, nextFrame, nextPaint, waitForFrames } from './next-frame.ts';
 import { drawProbes } from './probes/index.ts';
@@ -152,8 +151,7 @@ export function startRecorder(native: boolean): Recorder {
   watchPlaceholders(session.canvases);
   recordWebGl(options);
   recordWebGpu(options);
-  watchCanvasReaders();
-  watchCopies((element, image) => session.canvases.addCopy(element, image));
+  watchCanvasReaders((element, image) => session.canvases.addCopy(element, image));
 
   const frame: Recorder['frame'] = async (wanted = {}) =>
     encodeRecording(await session.record(wanted));

@@ -1,7 +1,7 @@
 // Records WebGL 1 and 2. docs/recording-webgl.md describes the log that it writes.
 
 import { type AdapterReport, namesSoftware } from '../../gpu/backend.ts';
-import type { RecordedContext, RecorderOptions } from '../context.ts';
+import type { AnyCanvas, RecordedContext, RecorderOptions } from '../context.ts';
 import { BUFFER_HANDLERS } from './buffer-calls.ts';
 import { shownOffscreen } from './canvas.ts';
 import { CAPABILITY_HANDLERS, offeredExtension } from './capabilities.ts';
@@ -78,12 +78,20 @@ function beforeReading(source: unknown): void {
   trackers.get(source as object)?.canvas.beforeUse(false);
 }
 
-/** It must run after both APIs' recorders have started. */
-export function watchCanvasReaders(): void {
+/**
+ * It must run after both APIs' recorders have started. `onDrawn` learns of each image that is drawn
+ * onto a canvas element.
+ */
+export function watchCanvasReaders(
+  onDrawn: (element: HTMLCanvasElement, image: AnyCanvas) => void,
+): void {
   const watch = (owner: object | undefined, name: string): void =>
     wrapMethod(owner ?? {}, name, (self, original, args) => {
       beforeReading(Object(args[0]).source ?? args[0]);
-      return original.apply(self, args);
+      const result = original.apply(self, args);
+      if (name === 'drawImage' && owner === CanvasRenderingContext2D.prototype)
+        onDrawn((self as CanvasRenderingContext2D).canvas, args[0] as AnyCanvas);
+      return result;
     });
   watch(globalThis, 'createImageBitmap');
   watch(globalThis.GPUQueue?.prototype, 'copyExternalImageToTexture');
