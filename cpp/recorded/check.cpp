@@ -42,8 +42,7 @@ std::optional<std::string> deviceFaultBehind(const cmd::List& list, Device devic
   if (std::ranges::none_of(list.commands, hasLines) || judgeList(list, device).firstWrong)
     return std::nullopt;
   return "One fault of this GPU accounts for every wrong value: it leaves out each line that has "
-         "an "
-         "end behind the eye, as a floor grid under the camera has. The page is not at fault.";
+         "an end behind the eye, as a floor grid under the camera has. The page is not at fault.";
 }
 
 std::vector<std::string> deviceNotesOf(const cmd::List& list, const DeviceFit& fit) {

@@ -30,11 +30,10 @@ std::string failureOf(const ListJudgement& judgement) {
 std::optional<std::string> doubtOf(const ListJudgement& judgement) {
   const std::string advice =
       " The picture of causes shows where, and `rasterproof lint` may name the line. Such pixels "
-      "come from what the specifications leave "
-      "open, such as sin() of a large angle or in a hash, a function outside its domain, a load "
-      "out of bounds, layers at "
-      "one depth, many blended layers, short lines, alpha-to-coverage, anisotropic filtering, mip "
-      "levels of odd size, or a result that depends on the order of invocations.";
+      "come from what the specifications leave open, such as sin() of a large angle or in a hash, "
+      "a function outside its domain, a load out of bounds, layers at one depth, many blended "
+      "layers, short lines, alpha-to-coverage, anisotropic filtering, mip levels of odd size, or a "
+      "result that depends on the order of invocations.";
   const JudgedCanvas& canvas = *judgement.canvas;
   if (isMostlyUndetermined(canvas.counts.undetermined, canvas.foreground))
     return "Over half of the foreground is undetermined, so a wrong picture could not be told from "
